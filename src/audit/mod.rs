@@ -1,0 +1,1 @@
+//! Proves from journal and git that a run branch was checked and reviewed.

@@ -1,0 +1,1 @@
+//! Runs acceptance commands and test suites, and judges their results.

@@ -1,0 +1,12 @@
+//! Commands that read one plan.
+
+use super::{Exit, Fatal};
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> Result<Exit, Fatal> {
+        match self {}
+    }
+}

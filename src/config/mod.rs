@@ -1,0 +1,1 @@
+//! Settings in five layers, and presets.

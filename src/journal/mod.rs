@@ -1,0 +1,1 @@
+//! Journal records, failure classes, and the fold from records to state.

@@ -1,0 +1,1 @@
+//! Finds files, gathers facts, applies the rules and reports.

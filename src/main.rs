@@ -1,0 +1,25 @@
+//! `harness` lints plans for coding agents and runs them. docs/architecture.md maps the modules.
+
+mod agents;
+mod audit;
+mod checks;
+mod cli;
+mod config;
+mod engine;
+mod journal;
+mod lint;
+mod lsp;
+mod model;
+mod preflight;
+mod rehearse;
+mod rules;
+mod scout;
+mod source;
+mod status;
+mod store;
+mod sys;
+mod verify;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

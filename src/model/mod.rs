@@ -1,0 +1,1 @@
+//! Plans of every format, read into one model.

@@ -1,0 +1,1 @@
+//! Tries a plan's commands on the base.

@@ -1,0 +1,1 @@
+//! Every rule: a pure function of the model and gathered facts.

@@ -1,0 +1,1 @@
+//! Asks an agent about the repository, read-only.

@@ -1,0 +1,199 @@
+//! A decoded file, and the way back to its bytes.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use super::{Finding, Problem, Span, rule};
+
+pub const MAX_FILE_BYTES: u64 = 16 * 1024 * 1024;
+
+pub struct SourceFile {
+    /// As the user gave it, so relative to the working directory unless absolute.
+    path: PathBuf,
+    text: String,
+    byte_order_mark: Option<&'static Encoding>,
+    /// Some bytes were not text, so saving `text` would lose them.
+    lossy: bool,
+    first_line: usize,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+/// Both count from 1; the column counts characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error("the file is larger than the limit of 16 MiB")]
+    TooLarge,
+}
+
+impl SourceFile {
+    pub fn load(path: &Path) -> Result<Arc<Self>, LoadError> {
+        // Opening a named pipe would wait for ever.
+        let metadata = fs::metadata(path)?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file").into());
+        }
+        if metadata.len() > MAX_FILE_BYTES {
+            return Err(LoadError::TooLarge);
+        }
+        Self::read(path, File::open(path)?, metadata.len())
+    }
+
+    pub fn read(path: &Path, from: impl Read, size_hint: u64) -> Result<Arc<Self>, LoadError> {
+        let mut bytes = Vec::with_capacity(size_hint as usize + 1);
+        if from.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+            return Err(LoadError::TooLarge);
+        }
+        let (text, _, lossy) = UTF_8.decode(&bytes);
+        let byte_order_mark = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
+        Ok(Arc::new(Self { byte_order_mark, lossy, ..Self::plain(path.into(), text.into_owned()) }))
+    }
+
+    /// Text that is not read from disk, such as an editor's buffer.
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self::plain(path.into(), text.into()))
+    }
+
+    /// A part of a file that is too large to hold, starting at the given line.
+    pub fn excerpt(path: &Path, first_line: usize, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { first_line, ..Self::plain(path.into(), text.into()) })
+    }
+
+    fn plain(path: PathBuf, text: String) -> Self {
+        let line_starts = OnceLock::new();
+        Self { path, text, byte_order_mark: None, lossy: false, first_line: 1, line_starts }
+    }
+
+    /// The same file with other text, to be saved in the same encoding.
+    pub fn with_text(&self, text: String) -> Arc<Self> {
+        let Self { byte_order_mark, lossy, .. } = *self;
+        Arc::new(Self { byte_order_mark, lossy, ..Self::plain(self.path.clone(), text) })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn has_byte_order_mark(&self) -> bool {
+        self.byte_order_mark.is_some()
+    }
+
+    /// The line end that the file uses, for text that a fix adds.
+    pub fn line_end(&self) -> &'static str {
+        match self.text.split_once('\n') {
+            Some((first, _)) if first.ends_with('\r') => "\r\n",
+            _ => "\n",
+        }
+    }
+
+    /// A `syntax` finding if the file is binary, or text in an encoding that is not read.
+    pub fn encoding_fault(self: &Arc<Self>) -> Option<Finding> {
+        let (at, what) = match self.text.find('\0') {
+            Some(at) => (at, "a NUL byte, so it is binary or UTF-16 without a byte-order mark"),
+            None if self.lossy => (self.text.find('\u{fffd}')?, "bytes that are not UTF-8"),
+            None => return None,
+        };
+        let message = format!("the file holds {what}");
+        Some(
+            Finding::new(&rule::SYNTAX, &self.span(at..at + 1), message)
+                .help("save it as UTF-8 text"),
+        )
+    }
+
+    /// Clamped to the text and widened to whole characters, so slicing by it cannot panic.
+    pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
+        let start = self.text.floor_char_boundary(range.start);
+        let end = self.text.ceil_char_boundary(range.end.clamp(start, self.text.len()));
+        Span::new(Arc::clone(self), start..end)
+    }
+
+    /// The span of `part`, which must be a slice of this file's text.
+    pub fn span_of(self: &Arc<Self>, part: &str) -> Span {
+        self.span(super::text::range_in(&self.text, part))
+    }
+
+    /// Where a finding about the file as a whole points: its first line.
+    pub fn head(self: &Arc<Self>) -> Span {
+        self.span_of(self.text.lines().next().unwrap_or(&self.text))
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let ends = memchr::memchr_iter(b'\n', self.text.as_bytes());
+            std::iter::once(0).chain(ends.map(|at| at + 1)).collect()
+        })
+    }
+
+    /// The number of the line that holds this offset.
+    pub fn line(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset) - 1 + self.first_line
+    }
+
+    /// The bytes of a line, without its line end.
+    pub fn line_range(&self, line: usize) -> Option<Range<usize>> {
+        let index = line.checked_sub(self.first_line)?;
+        let start = *self.line_starts().get(index)?;
+        let end = self.line_starts().get(index + 1).map_or(self.text.len(), |next| next - 1);
+        Some(start..start + self.text[start..end].trim_end_matches('\r').len())
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let line = self.line(offset);
+        let start = self.line_starts()[line - self.first_line];
+        let before = self.text.get(start..offset).unwrap_or_default();
+        Position { line, column: before.chars().count() + 1 }
+    }
+
+    fn encode(&self) -> Vec<u8> {
+        let marked = || std::iter::once(0xfeff).chain(self.text.encode_utf16());
+        match self.byte_order_mark {
+            Some(encoding) if encoding == UTF_16LE => marked().flat_map(u16::to_le_bytes).collect(),
+            Some(encoding) if encoding == UTF_16BE => marked().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => format!("\u{feff}{}", self.text).into_bytes(),
+            None => self.text.clone().into_bytes(),
+        }
+    }
+
+    /// Replaces the file atomically, through any link, keeping its encoding and mode.
+    pub fn save(&self) -> Result<(), Problem> {
+        self.replace().map_err(|error| Problem::unwritable(&self.path, error))
+    }
+
+    fn replace(&self) -> io::Result<()> {
+        if self.lossy {
+            return Err(io::Error::other("it holds bytes that are not text, which would be lost"));
+        }
+        let target = self.path.canonicalize()?;
+        let metadata = fs::metadata(&target)?;
+        if metadata.permissions().readonly() {
+            return Err(io::Error::other("it is read-only"));
+        }
+        let mut draft = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+        draft.write_all(&self.encode())?;
+        // Only root may give a file away; anyone else already owns what they may replace.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let _ = fchown(draft.as_file(), Some(metadata.uid()), Some(metadata.gid()));
+        }
+        draft.as_file().set_permissions(metadata.permissions())?;
+        draft.as_file().sync_all()?;
+        draft.persist(&target).map(drop).map_err(|error| error.error)
+    }
+}

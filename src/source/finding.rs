@@ -1,0 +1,137 @@
+//! The one diagnostic type. It becomes text, JSON, SARIF or LSP only at the edge.
+
+use super::{Level, Rule, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    /// The task, gate or skill concerned.
+    pub id: Option<String>,
+    /// Names the offending value.
+    pub message: String,
+    pub span: Span,
+    /// A few words shown under the span.
+    pub label: Option<String>,
+    /// The next step.
+    pub help: Option<String>,
+    pub related: Vec<Related>,
+    pub fix: Option<Fix>,
+}
+
+/// The other half of a fault that lies in two places.
+#[derive(Clone, Debug)]
+pub struct Related {
+    pub span: Span,
+    pub message: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fix {
+    /// What it does, as an editor's menu shows it.
+    pub title: String,
+    pub safety: Safety,
+    /// Applied together or not at all.
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Safety {
+    Safe,
+    /// Changes what the file means, so it needs `--unsafe-fixes`.
+    Unsafe,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Edit {
+    pub fn new(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into() }
+    }
+}
+
+impl Finding {
+    pub fn new(rule: &'static Rule, span: &Span, message: impl Into<String>) -> Self {
+        let severity = match rule.level {
+            Level::Warning => Severity::Warning,
+            Level::Error | Level::ErrorIfNative => Severity::Error,
+        };
+        Self {
+            rule,
+            severity,
+            id: None,
+            message: message.into(),
+            span: span.clone(),
+            label: None,
+            help: None,
+            related: Vec::new(),
+            fix: None,
+        }
+    }
+
+    pub fn id(self, id: impl ToString) -> Self {
+        Self { id: Some(id.to_string()), ..self }
+    }
+
+    pub fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn related(mut self, span: &Span, message: impl Into<String>) -> Self {
+        self.related.push(Related { span: span.clone(), message: message.into() });
+        self
+    }
+
+    /// With no edits there is no fix.
+    pub fn fix(
+        self,
+        safety: Safety,
+        title: impl Into<String>,
+        edits: impl IntoIterator<Item = Edit>,
+    ) -> Self {
+        let edits: Vec<Edit> = edits.into_iter().collect();
+        let fix = (!edits.is_empty()).then(|| Fix { title: title.into(), safety, edits });
+        Self { fix, ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// Orders findings as they are printed: by path, then position.
+    pub fn sort(findings: &mut [Finding]) {
+        fn key(finding: &Finding) -> impl Ord + '_ {
+            let span = &finding.span;
+            (span.path(), span.line(), span.range().start, finding.rule.id, &finding.message)
+        }
+        findings.sort_by(|a, b| key(a).cmp(&key(b)));
+    }
+}

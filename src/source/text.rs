@@ -1,0 +1,96 @@
+//! Small helpers for text that came from users and goes back to them.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::ops::Range;
+
+/// Where `part`, a slice of `whole`, lies in it. Empty if it is no such slice.
+pub fn range_in(whole: &str, part: &str) -> Range<usize> {
+    match part.as_ptr().addr().checked_sub(whole.as_ptr().addr()) {
+        Some(start) if start + part.len() <= whole.len() => start..start + part.len(),
+        _ => 0..0,
+    }
+}
+
+/// Whether a terminal would act on the character, or reorder text for it, instead of showing it.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One line that is safe for a terminal: control characters, line ends too, are spelled out.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    escape(text, is_unprintable)
+}
+
+/// As [`printable`], but line feeds and tabs stay.
+pub fn printable_lines(text: &str) -> Cow<'_, str> {
+    escape(text, |c| is_unprintable(c) && !matches!(c, '\n' | '\t'))
+}
+
+fn escape(text: &str, unwanted: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&unwanted) {
+        return text.into();
+    }
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if unwanted(c) {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped.into()
+}
+
+/// At most `limit` characters, with an ellipsis where the rest was.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// A user's value as a message shows it: in backticks, on one line, and short.
+pub fn quoted(value: &str) -> String {
+    let words: Vec<&str> = value.split_whitespace().take(80).collect();
+    format!("`{}`", clip(&words.join(" "), 80))
+}
+
+/// "1 task", "2 tasks".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "a, b and c", cut short after eight.
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
+    const MOST: usize = 8;
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(MOST).map(|item| item.to_string()).collect();
+    let rest = items.count();
+    if rest > 0 {
+        shown.push(format!("{rest} more"));
+    }
+    match shown.pop() {
+        Some(last) if !shown.is_empty() => format!("{} {conjunction} {last}", shown.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+/// The candidate that `word` is most likely a slip for, if any is close.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let fold = |text: &str| text.to_lowercase().replace(['_', '-'], "");
+    let word = fold(&clip(word, 100));
+    let allowed = word.chars().count().div_ceil(4);
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::osa_distance(&word, &fold(&clip(candidate, 100))), candidate))
+        .filter(|&(distance, _)| distance <= allowed && distance < word.len())
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// `text` without `prefix`, whatever the letter case of either.
+pub fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let (head, rest) = text.split_at_checked(prefix.len())?;
+    head.eq_ignore_ascii_case(prefix).then_some(rest)
+}

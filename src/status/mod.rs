@@ -1,0 +1,4 @@
+//! Reports on a run.
+
+pub mod html;
+pub mod story;

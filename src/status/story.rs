@@ -1,0 +1,1 @@
+//! One task's story, attempt by attempt.

@@ -1,0 +1,1 @@
+//! The journal's writer and lock.

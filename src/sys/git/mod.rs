@@ -1,0 +1,1 @@
+//! The one module that speaks to git.

@@ -1,0 +1,3 @@
+//! Processes and git.
+
+pub mod git;

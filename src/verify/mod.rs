@@ -1,0 +1,1 @@
+//! Grades the working tree against one task's criteria.

@@ -1,0 +1,1 @@
+//! Adapters, `init`, `probe` and `scout`.

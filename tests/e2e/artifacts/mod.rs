@@ -1,0 +1,1 @@
+//! Skills, flag parity, manifests, presets and journals.

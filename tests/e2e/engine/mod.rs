@@ -1,0 +1,1 @@
+//! `run`, `status` and `clean`.

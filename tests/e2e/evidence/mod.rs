@@ -1,0 +1,1 @@
+//! `verify`, `rehearse`, `audit` and the report.

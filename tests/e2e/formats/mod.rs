@@ -1,0 +1,1 @@
+//! Other tools' plans, `convert` and `tick`.

@@ -1,0 +1,1 @@
+//! Plans, configuration, `lint` and `preflight`.
