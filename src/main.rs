@@ -21,5 +21,6 @@ mod sys;
 mod verify;
 
 fn main() -> std::process::ExitCode {
+    sys::process::keep_if_asked();
     cli::main()
 }

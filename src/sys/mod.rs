@@ -1,3 +1,4 @@
 //! Processes and git.
 
 pub mod git;
+pub mod process;

@@ -1,0 +1,80 @@
+//! A started command, with or without a keeper: how to stop it and how to collect it.
+
+use std::io::{self, PipeReader};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{self, Stdio};
+use std::thread;
+
+use rustix::io::retry_on_intr;
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+
+use super::keeper::Keeper;
+use super::leftovers::{self, Mark};
+use super::{Command, End, table};
+
+pub(super) struct Child {
+    process: process::Child,
+    keeper: Option<Keeper>,
+    mark: Mark,
+}
+
+impl Child {
+    pub fn spawn(command: Command, stdout: Stdio, stderr: Stdio) -> io::Result<Self> {
+        let mark = Mark::next(command.launch.uninterruptible);
+        let Command { launch, direct, read_only, .. } = command.env(leftovers::VARIABLE, &mark.0);
+        let spawn = || {
+            if direct {
+                return Ok((launch.spawn(stdout, stderr)?, None));
+            }
+            Keeper::spawn(launch, &mark.0, stdout, stderr)
+                .map(|(process, keeper)| (process, Some(keeper)))
+        };
+        let (process, keeper) = match read_only {
+            Some(rules) => rules.confine(spawn),
+            None => spawn(),
+        }?;
+        Ok(Self { process, keeper, mark })
+    }
+
+    /// A pipe that closes when the process exits. The process is not collected yet, so its id
+    /// cannot pass to another while we might still signal it.
+    pub fn exit_pipe(&self) -> io::Result<PipeReader> {
+        let (pid, (reader, writer)) = (self.pid(), io::pipe()?);
+        thread::Builder::new().spawn(move || {
+            let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+            let _ = retry_on_intr(|| waitid(WaitId::Pid(pid), options));
+            drop(writer);
+        })?;
+        Ok(reader)
+    }
+
+    pub fn ask_to_stop(&self) {
+        match &self.keeper {
+            Some(keeper) => keeper.stop(),
+            None => drop(kill_process_group(self.pid(), Signal::TERM)),
+        }
+    }
+
+    /// Ends whatever is left. Gives the command's own end, or `stopped` if we cut it short.
+    pub fn collect(mut self, stopped: Option<End>) -> io::Result<End> {
+        let pid = self.pid();
+        let _ = kill_process_group(pid, Signal::KILL);
+        let exit = waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT);
+        let kept = exit.ok().flatten().is_some_and(|exit| exit.exit_status() == Some(0));
+        if self.keeper.is_some() && !kept {
+            // Someone killed the keeper, so its charges have to be found by what they inherited.
+            table::end_all(|process| process.session == Some(pid) || self.mark.is_on(process));
+        }
+        let status = self.process.wait()?;
+        let unreported = match self.keeper.map(Keeper::report) {
+            Some(Some(report)) => return report,
+            Some(None) => End::Signalled(status.signal().unwrap_or(Signal::TERM.as_raw())),
+            None => End::of(status.code(), status.signal()),
+        };
+        Ok(stopped.unwrap_or(unreported))
+    }
+
+    fn pid(&self) -> Pid {
+        Pid::from_child(&self.process)
+    }
+}

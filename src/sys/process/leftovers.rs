@@ -1,0 +1,68 @@
+//! Finding what a killed run left behind, by a mark in the environment of all that it started.
+//!
+//! No list of process ids is kept, so there is none that could be stale or incomplete. A process
+//! that cleared its environment is found as a descendant of its keeper, which cannot.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use sha2::{Digest, Sha256};
+
+use super::Cancel;
+use super::table::{self, Process};
+
+pub(super) const VARIABLE: &str = "HARNESS_STEP";
+const WAIT: &str = "wait";
+/// As long as a slow commit hook might take.
+const PATIENCE: Duration = Duration::from_secs(900);
+
+static OWNER: OnceLock<String> = OnceLock::new();
+
+/// `OWNER:PID.NUMBER:end`, or `…:wait` for a command that is to be waited for.
+pub(super) struct Mark(pub String);
+
+impl Mark {
+    pub fn next(uninterruptible: bool) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let owner = OWNER.get().map_or("", String::as_str);
+        let (pid, number) = (std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        Self(format!("{owner}:{pid}.{number}:{}", if uninterruptible { WAIT } else { "end" }))
+    }
+
+    pub fn is_on(&self, process: &Process) -> bool {
+        process.variable(VARIABLE).as_ref() == Some(&self.0)
+    }
+}
+
+/// Makes this process the owner of the run kept in `folder`, whose lock it must hold. Ends what an
+/// earlier owner left running, and waits for its uninterruptible commands. Returns how many
+/// processes it found.
+pub fn take_over(folder: &Path) -> usize {
+    let folder = folder.canonicalize().unwrap_or_else(|_| folder.into());
+    let digest = Sha256::digest(folder.as_os_str().as_bytes());
+    let owner = OWNER.get_or_init(|| hex::encode(&digest[..16]));
+    let waited_for = |process: &Process| {
+        let mark = process.variable(VARIABLE).filter(|mark| mark.starts_with(owner));
+        mark.map(|mark| mark.ends_with(WAIT))
+    };
+    let found = table::others().iter().filter_map(waited_for).count();
+    if found == 0 {
+        return 0;
+    }
+    table::end_all(|process| waited_for(process) == Some(false));
+
+    // A command leads its group but not its session, unlike a daemon that it may have started.
+    let is_command = |it: &Process| it.group == Some(it.pid) && it.session != Some(it.pid);
+    let busy = || table::others().iter().any(|it| is_command(it) && waited_for(it) == Some(true));
+    let started = Instant::now();
+    while busy() && started.elapsed() < PATIENCE {
+        if !Cancel::default().sleep(Duration::from_millis(20)) {
+            return found;
+        }
+    }
+    table::end_all(|process| waited_for(process).is_some());
+    found
+}

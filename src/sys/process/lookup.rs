@@ -1,0 +1,14 @@
+//! Looking a program up on `PATH`.
+
+use std::path::PathBuf;
+
+use rustix::fs::{Access, access};
+
+/// Relative entries of `PATH` are passed over: they would lead into the repository at hand.
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH")?;
+    std::env::split_paths(&path)
+        .filter(|folder| folder.is_absolute())
+        .map(|folder| folder.join(name))
+        .find(|file| file.is_file() && access(file, Access::EXEC_OK).is_ok())
+}
