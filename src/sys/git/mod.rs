@@ -1,1 +1,16 @@
-//! The one module that speaks to git.
+//! Everything that speaks to git.
+
+mod command;
+mod commit;
+mod history;
+mod refs;
+mod repository;
+mod trees;
+mod worktree;
+
+pub use crate::journal::Oid;
+pub use command::{Git, GitError, Limits};
+pub use commit::{CommitOutcome, Committer};
+pub use history::{Commit, Merge};
+pub use repository::{Repository, SharedState};
+pub use trees::{Change, ChangeKind, Snapshot};

@@ -1,0 +1,174 @@
+//! Keeping credentials out of everything that is written or shown.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::io::{self, Read, Write};
+use std::ops::{Deref, Range};
+use std::sync::LazyLock;
+
+use memchr::memmem;
+use serde::{Deserialize, Serialize};
+
+const MASK: &str = "[REDACTED]";
+const SECRET_SUFFIXES: [&str; 4] = ["_TOKEN", "_KEY", "_SECRET", "_PASSWORD"];
+/// A shorter value would match ordinary words.
+const SHORTEST_SECRET: usize = 8;
+/// How much of a stream is held back, in case a secret continues in the next piece.
+const OVERLAP: usize = 16 << 10;
+
+/// Free text, redacted when it is made. Records hold no other kind, and no id or hash is one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Text(String);
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self(Redactor::global().text(text).into_owned())
+    }
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+pub struct Redactor {
+    values: Vec<String>,
+}
+
+impl Redactor {
+    /// Knows the secrets in this process's environment.
+    pub fn global() -> &'static Self {
+        static GLOBAL: LazyLock<Redactor> = LazyLock::new(|| {
+            let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
+            Redactor::new(std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value))))
+        });
+        &GLOBAL
+    }
+
+    pub fn new(variables: impl IntoIterator<Item = (String, String)>) -> Self {
+        let mut values = Vec::new();
+        for (name, value) in variables {
+            let name = name.to_ascii_uppercase();
+            if SECRET_SUFFIXES.iter().any(|suffix| name.ends_with(suffix)) {
+                // A value also turns up a line at a time, and inside a JSON string.
+                values.extend(value.lines().map(|line| line.trim().to_owned()));
+                let json = serde_json::Value::from(value.as_str()).to_string();
+                values.extend(json.get(1..json.len() - 1).map(str::to_owned));
+                values.push(value);
+            }
+        }
+        values.retain(|value| value.chars().count() >= SHORTEST_SECRET);
+        values.sort();
+        values.dedup();
+        Self { values }
+    }
+
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let secrets = self.secrets(text.as_bytes(), text);
+        if secrets.is_empty() {
+            return text.into();
+        }
+        String::from_utf8_lossy(&masked(text.as_bytes(), &secrets)).into_owned().into()
+    }
+
+    /// Copies any bytes, in bounded memory.
+    pub fn copy(&self, mut from: impl Read, mut to: impl Write) -> io::Result<()> {
+        let mut buffer = Vec::new();
+        loop {
+            let is_last = from.by_ref().take(1 << 20).read_to_end(&mut buffer)? == 0;
+            let ascii = buffer.iter().map(|&byte| if byte.is_ascii() { byte } else { b'?' });
+            let ascii = String::from_utf8(ascii.collect()).unwrap_or_default();
+            let mut secrets = self.secrets(&buffer, &ascii);
+            let held_back = if is_last { 0 } else { OVERLAP };
+            let cut = buffer.len().saturating_sub(held_back);
+            secrets.retain(|secret| secret.start < cut);
+            let cut = secrets.last().map_or(cut, |secret| secret.end.max(cut));
+            to.write_all(&masked(&buffer[..cut], &secrets))?;
+            buffer.drain(..cut);
+            if is_last {
+                return to.flush();
+            }
+        }
+    }
+
+    /// Where the secrets are, in order and not overlapping. `text` is `bytes`, offset for offset.
+    fn secrets(&self, bytes: &[u8], text: &str) -> Vec<Range<usize>> {
+        let mut found: Vec<_> = {
+            let _ = text;
+            Vec::<Range<usize>>::new()
+        };
+        for value in &self.values {
+            found.extend(memmem::find_iter(bytes, value).map(|start| start..start + value.len()));
+        }
+        found.sort_by_key(|range| range.start);
+        found.dedup_by(|later, earlier| {
+            let overlaps = later.start < earlier.end;
+            if overlaps {
+                earlier.end = earlier.end.max(later.end);
+            }
+            overlaps
+        });
+        found
+    }
+}
+
+fn masked(bytes: &[u8], secrets: &[Range<usize>]) -> Vec<u8> {
+    let mut result = Vec::with_capacity(bytes.len());
+    let mut copied = 0;
+    for secret in secrets {
+        result.extend(&bytes[copied..secret.start]);
+        result.extend(MASK.as_bytes());
+        copied = secret.end;
+    }
+    result.extend(&bytes[copied..]);
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn redactor(variables: &[(&str, &str)]) -> Redactor {
+        Redactor::new(variables.iter().map(|&(name, value)| (name.into(), value.into())))
+    }
+
+    #[test]
+    fn only_long_values_of_secret_variables_are_masked() {
+        let redactor =
+            redactor(&[("A_KEY", "pale-otter"), ("B_KEY", "short"), ("C", "not-secret")]);
+        assert_eq!(redactor.text("é pale-otter short not-secret"), "é [REDACTED] short not-secret");
+    }
+
+    #[test]
+    fn overlapping_and_escaped_values_leave_nothing() {
+        let redactor = redactor(&[("A_TOKEN", "abcd\"efgh"), ("B_TOKEN", "efgh-ijklm")]);
+        assert_eq!(redactor.text(r#"abcd"efgh-ijklm abcd\"efgh"#), "[REDACTED] [REDACTED]");
+    }
+
+    #[test]
+    fn a_stream_is_masked_wherever_its_pieces_end() {
+        let redactor = redactor(&[("A_SECRET", "pale-otter")]);
+        for before in [0, (1 << 20) - OVERLAP - 4, (1 << 20) - 4] {
+            let padding = vec![0xff; before];
+            let mut copy = Vec::new();
+            redactor.copy([&padding, &b"pale-otter!"[..]].concat().as_slice(), &mut copy).unwrap();
+            assert!(copy == [&padding, &b"[REDACTED]!"[..]].concat());
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Making commits the way the repository wants them made: with its hooks, and signed if it signs.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use super::command::{NO_HOOKS, failure, pathspecs};
+use super::trees::changes;
+use super::{Change, Commit, Git, GitError, Limits, Oid, Repository};
+use crate::sys::process::End;
+
+#[derive(Debug)]
+pub enum CommitOutcome {
+    Made(Commit),
+    /// A hook said no, or never ended. This is what it printed.
+    Refused(String),
+}
+
+#[derive(Clone)]
+pub struct Committer {
+    root: PathBuf,
+    hooks_path: Option<PathBuf>,
+    signs: bool,
+    limits: Limits,
+}
+
+impl Committer {
+    pub fn new(repository: &Repository, limits: Limits) -> Result<Self, GitError> {
+        let git = repository.git();
+        Ok(Self {
+            root: repository.root.clone(),
+            hooks_path: git.setting("core.hooksPath", "--type=path")?.map(PathBuf::from),
+            signs: git
+                .setting("commit.gpgSign", "--type=bool")?
+                .is_some_and(|value| value == "true"),
+            limits,
+        })
+    }
+
+    /// Commits what is staged in `worktree`, which may be nothing. A failure to sign is an error.
+    pub fn commit(&self, worktree: &Git, message: &str) -> Result<CommitOutcome, GitError> {
+        let finished = worktree
+            .call_with(&self.hooks_option(worktree), "commit")
+            .args(["--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-"])
+            .stdin(message)
+            .within(&self.limits)
+            .map(|command| command.merge_stderr())
+            .finish()?;
+        // Git exits 1 for a hook's refusal, and 128 for its own troubles.
+        match finished.end {
+            End::Exited(0) => Ok(CommitOutcome::Made(worktree.commit("HEAD")?)),
+            End::Exited(1) => Ok(CommitOutcome::Refused(finished.stdout.text())),
+            End::TimedOut if !self.signs => {
+                Ok(CommitOutcome::Refused(format!("{}\n[timed out]", finished.stdout.text())))
+            }
+            _ => Err(failure("commit", &finished)),
+        }
+    }
+
+    /// Commits exactly `tree`: no hook runs.
+    pub fn commit_tree(
+        &self,
+        tree: &Oid,
+        parents: &[&Oid],
+        message: &str,
+    ) -> Result<Oid, GitError> {
+        let git = Git::at(&self.root);
+        if !self.signs {
+            return git.commit_unsigned(tree, parents, message);
+        }
+        let call = git.call_with(&NO_HOOKS, "commit-tree").arg("--gpg-sign").within(&self.limits);
+        call.args(tree_and_parents(tree, parents)).stdin(message).oid()
+    }
+
+    /// Hook managers keep their hooks in an ignored folder, which only the user's checkout has.
+    fn hooks_option(&self, worktree: &Git) -> Vec<OsString> {
+        let lacking = self.hooks_path.iter().filter(|path| !worktree.dir().join(path).exists());
+        let option = lacking.flat_map(|path| {
+            let mut setting = OsString::from("core.hooksPath=");
+            setting.push(self.root.join(path));
+            ["-c".into(), setting]
+        });
+        option.collect()
+    }
+}
+
+impl Git {
+    /// A commit for the engine's own use, which never lands.
+    pub fn commit_unsigned(
+        &self,
+        tree: &Oid,
+        parents: &[&Oid],
+        message: &str,
+    ) -> Result<Oid, GitError> {
+        let call = self.call("commit-tree").arg("--no-gpg-sign");
+        call.args(tree_and_parents(tree, parents)).stdin(message).oid()
+    }
+
+    pub fn stage_all(&self) -> Result<(), GitError> {
+        self.call("add").arg("--all").run()
+    }
+
+    /// How the index differs from a commit or tree.
+    pub fn staged_changes(&self, from: &Oid) -> Result<Vec<Change>, GitError> {
+        changes(self.call("diff-index").args(["--cached", from.as_str()]))
+    }
+
+    /// Gives `paths` the state in the index that they have in `tree`. Their files stay.
+    pub fn unstage(&self, tree: &Oid, paths: &[PathBuf]) -> Result<(), GitError> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let call =
+            self.call("reset").args(["--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"]);
+        call.arg(tree.as_str()).stdin(pathspecs(paths)).run()
+    }
+
+    pub fn staged_tree(&self) -> Result<Oid, GitError> {
+        self.call("write-tree").oid()
+    }
+}
+
+fn tree_and_parents<'a>(tree: &'a Oid, parents: &[&'a Oid]) -> Vec<&'a str> {
+    let parents = parents.iter().flat_map(|parent| ["-p", parent.as_str()]);
+    parents.chain([tree.as_str()]).collect()
+}

@@ -1,0 +1,64 @@
+//! Reading and moving refs.
+
+use super::command::{failure, line, oid};
+use super::{Git, GitError, Limits, Oid};
+
+impl Git {
+    /// `None` on a detached `HEAD`. The branch may have no commit yet.
+    pub fn current_branch(&self) -> Result<Option<String>, GitError> {
+        let name = self.call("symbolic-ref").args(["--quiet", "HEAD"]).answer()?;
+        Ok(name.and_then(|name| line(&name).strip_prefix("refs/heads/").map(str::to_owned)))
+    }
+
+    /// The commit that any revision names.
+    pub fn resolve(&self, revision: &str) -> Result<Option<Oid>, GitError> {
+        let call = self.call("rev-parse").args(["--verify", "--quiet", "--end-of-options"]);
+        call.arg(format!("{revision}^{{commit}}")).answer()?.map(|name| oid(&name)).transpose()
+    }
+
+    /// The head of a local branch.
+    pub fn branch_head(&self, branch: &str) -> Result<Option<Oid>, GitError> {
+        self.resolve(&format!("refs/heads/{branch}"))
+    }
+
+    /// Moves `reference` to `to` only if it is at `from`, where `None` means that it does not exist.
+    pub fn swap_ref(&self, reference: &str, from: Option<&Oid>, to: &Oid) -> Result<(), GitError> {
+        let call = self.call("update-ref").args(["--no-deref", "-m", "harness", reference]);
+        call.args([to.as_str(), from.map_or("", Oid::as_str)]).run()
+    }
+
+    pub fn set_ref(&self, reference: &str, to: &Oid) -> Result<(), GitError> {
+        self.call("update-ref").args(["--no-deref", "-m", "harness", reference, to.as_str()]).run()
+    }
+
+    /// Deletes `reference` only if it is at `from`.
+    pub fn delete_ref(&self, reference: &str, from: &Oid) -> Result<(), GitError> {
+        self.call("update-ref").args(["--no-deref", "-d", reference, from.as_str()]).run()
+    }
+
+    /// Advances the branch that is checked out here, unless that would overwrite an uncommitted or
+    /// ignored file. Once begun it is not interrupted, because half of it would be a broken checkout.
+    pub fn fast_forward(&self, branch: &str, to: &Oid, limits: &Limits) -> Result<(), GitError> {
+        let no_options = format!("branch.{branch}.mergeOptions=");
+        self.call_with(&["-c", &no_options], "merge")
+            .args(["--ff-only", "--no-overwrite-ignore", "--no-autostash", "--quiet", to.as_str()])
+            .map(|command| command.uninterruptible().timeout(limits.timeout))
+            .run()
+    }
+
+    /// Pushes `commit` as `branch`. What is there already is overwritten only if it is `replacing`.
+    pub fn push(
+        &self,
+        remote: &str,
+        branch: &str,
+        commit: &Oid,
+        replacing: Option<&Oid>,
+        limits: &Limits,
+    ) -> Result<(), GitError> {
+        let lease = replacing.map(|old| format!("--force-with-lease=refs/heads/{branch}:{old}"));
+        let refspec = format!("{commit}:refs/heads/{branch}");
+        let call = self.call_with(&["--no-pager"], "push").args(lease);
+        let finished = call.args(["--quiet", "--", remote, &refspec]).within(limits).finish()?;
+        if finished.end.success() { Ok(()) } else { Err(failure("push", &finished)) }
+    }
+}

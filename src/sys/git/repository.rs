@@ -1,0 +1,113 @@
+//! Finding a repository, and asking how it is set up.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::command::{Call, NO_HOOKS, line, path};
+use super::{Git, GitError};
+
+/// The first version with `merge-tree --write-tree`.
+const OLDEST_GIT: (u32, u32) = (2, 38);
+
+#[derive(Clone, Debug)]
+pub struct Repository {
+    /// The top of the user's checkout.
+    pub root: PathBuf,
+    /// The git folder that all its worktrees share.
+    pub common_dir: PathBuf,
+}
+
+impl Repository {
+    /// The repository whose checkout holds `dir`, if there is one.
+    pub fn discover(dir: &Path) -> Result<Option<Self>, GitError> {
+        let finished = Call::anywhere_below(dir, &NO_HOOKS, "rev-parse")
+            .args(["--path-format=absolute", "--show-toplevel", "--git-common-dir"])
+            .map(|command| command.direct())
+            .finish()?;
+        if !finished.end.success() {
+            return Ok(None);
+        }
+        let output = finished.stdout.into_bytes();
+        let mut paths = output.split(|&byte| byte == b'\n').map(path);
+        Ok(paths.next().zip(paths.next()).map(|(root, common_dir)| Self { root, common_dir }))
+    }
+
+    /// Git in the user's checkout.
+    pub fn git(&self) -> Git {
+        Git::at(&self.root)
+    }
+
+    /// What an agent could change from its worktree that belongs to the user.
+    pub fn shared_state(&self) -> SharedState {
+        let read = |file: PathBuf| fs::read(file).unwrap_or_default();
+        let stash = if self.common_dir.join("reftable").exists() {
+            self.git().call("stash").args(["list", "--format=%H"]).bytes().unwrap_or_default()
+        } else {
+            read(self.common_dir.join("logs/refs/stash"))
+        };
+        let home = std::env::home_dir().into_iter();
+        let global =
+            home.flat_map(|home| [home.join(".gitconfig"), home.join(".config/git/config")]);
+        let files = global.chain([self.common_dir.join("config")]);
+        let config = files.map(|file| without_submodules(&line(&read(file)))).collect();
+        SharedState { stash, config }
+    }
+}
+
+#[derive(PartialEq, Eq)]
+pub struct SharedState {
+    pub stash: Vec<u8>,
+    pub config: String,
+}
+
+/// Preparing any worktree registers submodules in the shared configuration, which is no agent's doing.
+fn without_submodules(config: &str) -> String {
+    let mut in_submodule = false;
+    let kept = config.lines().filter(|line| {
+        if line.starts_with('[') {
+            in_submodule = line.starts_with("[submodule ");
+        }
+        !in_submodule
+    });
+    kept.collect()
+}
+
+impl Git {
+    /// The version of git, if it is too old for the engine.
+    pub fn outdated_version(&self) -> Result<Option<String>, GitError> {
+        let said = line(&self.call("version").bytes()?);
+        let version = said.trim_start_matches("git version ");
+        let mut numbers = version.split('.').map_while(|part| part.parse::<u32>().ok());
+        let found = numbers.next().zip(numbers.next());
+        Ok(found.filter(|&found| found < OLDEST_GIT).map(|_| version.to_owned()))
+    }
+
+    /// Whether git knows whose name to put on a commit.
+    pub fn has_identity(&self) -> Result<bool, GitError> {
+        let knows = |role| Ok::<_, GitError>(self.call("var").arg(role).finish()?.end.success());
+        Ok(knows("GIT_AUTHOR_IDENT")? && knows("GIT_COMMITTER_IDENT")?)
+    }
+
+    pub fn remotes(&self) -> Result<Vec<String>, GitError> {
+        Ok(line(&self.call("remote").bytes()?).lines().map(str::to_owned).collect())
+    }
+
+    /// The remote that work based on `branch` is pushed to.
+    pub fn push_remote(&self, branch: &str) -> Result<Option<String>, GitError> {
+        let remotes = self.remotes()?;
+        let preferred = [
+            self.setting(&format!("branch.{branch}.pushRemote"), "--no-type")?,
+            self.setting("remote.pushDefault", "--no-type")?,
+            self.setting(&format!("branch.{branch}.remote"), "--no-type")?,
+            Some("origin".to_owned()),
+        ];
+        let chosen = preferred.into_iter().flatten().find(|name| remotes.contains(name));
+        Ok(chosen.or_else(|| remotes.into_iter().next()))
+    }
+
+    pub(super) fn setting(&self, key: &str, kind: &str) -> Result<Option<String>, GitError> {
+        // Not `call`, whose own `core.hooksPath` would be the answer.
+        let call = self.call_with(&["--no-pager"], "config").map(|command| command.direct());
+        Ok(call.args([kind, "--get", key]).answer()?.map(|value| line(&value)))
+    }
+}

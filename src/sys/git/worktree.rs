@@ -1,0 +1,157 @@
+//! Making, resetting and removing worktrees. Only `checkout_of` is meant for the user's own.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use super::command::{fields, line, path, pathspecs};
+use super::{Git, GitError, Oid, Repository};
+
+impl Repository {
+    /// Makes a detached worktree at `folder`, which must be absolute and absent or empty.
+    pub fn add_worktree(&self, folder: &Path, commit: &Oid) -> Result<Git, GitError> {
+        {
+            let _alone = self.lock_worktrees()?;
+            // Forced twice, so that the entry of a deleted or half-made worktree is replaced.
+            let options = ["add", "--quiet", "--detach", "--no-checkout", "--force", "--force"];
+            self.git().call("worktree").args(options).arg(folder).arg(commit.as_str()).run()?;
+        }
+        let worktree = Git::at(folder);
+        worktree.reset_files(commit)?;
+        Ok(worktree)
+    }
+
+    /// Removes a worktree with all that is in it, and git's entry for it. It may be gone already.
+    pub fn remove_worktree(&self, folder: &Path) -> Result<(), GitError> {
+        let entry = self.entries().find(|(_, checkout)| checkout == folder);
+        remove_folder(folder)?;
+        if let Some((entry, _)) = entry {
+            let _alone = self.lock_worktrees()?;
+            remove_folder(&entry)?;
+            // Fails unless this was the last one, as intended.
+            let _ = fs::remove_dir(self.common_dir.join("worktrees"));
+        }
+        Ok(())
+    }
+
+    /// The folders of all linked worktrees that git knows, whether or not they still exist.
+    pub fn linked_worktrees(&self) -> Vec<PathBuf> {
+        self.entries().map(|(_, checkout)| checkout).collect()
+    }
+
+    /// The checkout that has `branch` checked out, or is in the middle of rebasing it.
+    pub fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>, GitError> {
+        let reference = format!("refs/heads/{branch}");
+        let _alone = self.lock_worktrees()?;
+        let output = self.git().call("worktree").args(["list", "--porcelain", "-z"]).bytes()?;
+        let mut checkouts = Vec::new();
+        for field in fields(&output) {
+            if let Some(folder) = field.strip_prefix(b"worktree ") {
+                checkouts.push(path(folder));
+            } else if field.strip_prefix(b"branch ") == Some(reference.as_bytes()) {
+                return Ok(checkouts.pop());
+            }
+        }
+        let is_rebasing = |checkout: &PathBuf| {
+            let Ok(folder) = Git::at(checkout).git_dir() else { return false };
+            let heads = ["rebase-merge/head-name", "rebase-apply/head-name"];
+            heads
+                .iter()
+                .flat_map(|head| fs::read(folder.join(head)))
+                .any(|name| line(&name) == reference)
+        };
+        Ok(checkouts.into_iter().find(is_rebasing))
+    }
+
+    /// Each linked worktree's folder under the common one, with the checkout that it serves.
+    fn entries(&self) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+        let entries = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten();
+        entries.flatten().filter_map(|entry| {
+            let entry = entry.path();
+            let link = entry.join(path(fs::read(entry.join("gitdir")).ok()?.trim_ascii_end()));
+            let checkout = link.parent()?;
+            Some((entry, checkout.canonicalize().unwrap_or_else(|_| checkout.to_owned())))
+        })
+    }
+
+    /// Git fails when it lists worktrees while another is half made. Locking the folder itself
+    /// keeps our threads and processes apart and leaves no file behind.
+    fn lock_worktrees(&self) -> io::Result<File> {
+        let folder = File::open(&self.common_dir)?;
+        // Some network file systems cannot lock a folder; going without is better than stopping.
+        let _ = folder.lock();
+        Ok(folder)
+    }
+}
+
+impl Git {
+    /// This checkout's own git folder.
+    pub fn git_dir(&self) -> io::Result<PathBuf> {
+        let link = self.dir().join(".git");
+        if link.is_dir() {
+            return Ok(link);
+        }
+        match fs::read(link)?.trim_ascii_end().strip_prefix(b"gitdir: ") {
+            Some(target) => Ok(self.dir().join(path(target))),
+            None => Err(io::Error::new(ErrorKind::InvalidData, "`.git` names no git folder")),
+        }
+    }
+
+    /// Whether this is still a linked worktree that git can work in.
+    pub fn is_linked_worktree(&self) -> bool {
+        self.git_dir().is_ok_and(|folder| folder.join("commondir").exists())
+    }
+
+    /// Detaches `HEAD` at `commit` and abandons whatever an agent or a killed git left half done.
+    /// Files stay as they are, and no branch moves. Nothing else may be running here.
+    pub fn detach_at(&self, commit: &Oid) -> Result<(), GitError> {
+        let folder = self.git_dir()?;
+        for stale in ["index.lock", "HEAD.lock", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"] {
+            ignore_missing(fs::remove_file(folder.join(stale)))?;
+        }
+        for stale in ["rebase-merge", "rebase-apply", "sequencer"] {
+            remove_folder(&folder.join(stale))?;
+        }
+        if fs::read(folder.join("HEAD")).is_ok_and(|head| line(&head) == commit.as_str()) {
+            return Ok(());
+        }
+        self.set_ref("HEAD", commit)
+    }
+
+    /// Makes the index and its files match a commit or tree. Untracked files stay.
+    pub fn reset_files(&self, tree: &Oid) -> Result<(), GitError> {
+        self.call("read-tree").args(["--reset", "-u", tree.as_str()]).run()
+    }
+
+    /// Gives `paths` the content that they have in `tree`, on disk and in the index.
+    /// Each must be in one of the two.
+    pub fn restore(&self, tree: &Oid, paths: &[PathBuf]) -> Result<(), GitError> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let call = self.call("restore").args(["--staged", "--worktree", "--source", tree.as_str()]);
+        call.args(["--pathspec-from-file=-", "--pathspec-file-nul"]).stdin(pathspecs(paths)).run()
+    }
+
+    /// Discards uncommitted changes in every submodule.
+    pub fn reset_submodules(&self) -> Result<(), GitError> {
+        let script = "git reset --quiet --hard && git clean --quiet -fd";
+        self.call("submodule").args(["--quiet", "foreach", "--recursive", script]).run()
+    }
+}
+
+/// Some tools leave read-only folders, as Go does in its module cache.
+fn remove_folder(folder: &Path) -> io::Result<()> {
+    ignore_missing(fs::remove_dir_all(folder)).or_else(|_| {
+        let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+        for entry in entries.filter(|entry| entry.file_type().is_dir()) {
+            fs::set_permissions(entry.path(), fs::Permissions::from_mode(0o700))?;
+        }
+        fs::remove_dir_all(folder)
+    })
+}
+
+fn ignore_missing(result: io::Result<()>) -> io::Result<()> {
+    result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
