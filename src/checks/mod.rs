@@ -1,1 +1,58 @@
-//! Runs acceptance commands and test suites, and judges their results.
+//! Running a project's commands in a prepared checkout, and judging what they report.
+
+mod baseline;
+mod checkout;
+mod command;
+mod copy;
+mod fingerprint;
+mod junit;
+mod plain;
+mod preparation;
+#[cfg(test)]
+mod recorded;
+mod results;
+mod runners;
+
+pub use baseline::{Baseline, Judgement, Regression, Vanished};
+pub use checkout::{Recipe, is_manifest};
+pub use command::{Outcome, Runner, Status};
+pub use fingerprint::fingerprint;
+pub use preparation::{altered, leftovers};
+
+use crate::source::Problem;
+use crate::sys::git::GitError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum CheckError {
+    #[error("interrupted")]
+    Cancelled,
+    #[error("the `setup` command {}:\n{}", .0.headline(), .0.output)]
+    Setup(Box<Outcome>),
+    /// The shell is missing, git failed, or the disk is full.
+    #[error(transparent)]
+    Machine(#[from] Problem),
+}
+
+impl From<CheckError> for Problem {
+    fn from(error: CheckError) -> Self {
+        let cause = error.to_string();
+        match error {
+            CheckError::Cancelled => Self::new("interrupted", cause, "run the command again"),
+            CheckError::Setup(_) => Self::new(
+                "environment",
+                cause,
+                "mend `setup` so that it works in a fresh checkout; `copy` brings ignored files along",
+            ),
+            CheckError::Machine(problem) => problem,
+        }
+    }
+}
+
+impl From<GitError> for CheckError {
+    fn from(error: GitError) -> Self {
+        match error {
+            GitError::Cancelled => Self::Cancelled,
+            error => Self::Machine(error.into()),
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 mod command;
 mod commit;
+mod files;
 mod history;
 mod refs;
 mod repository;
@@ -11,6 +12,7 @@ mod worktree;
 pub use crate::journal::Oid;
 pub use command::{Git, GitError, Limits};
 pub use commit::{CommitOutcome, Committer};
+pub use files::{FileState, TreeEntry};
 pub use history::{Commit, Merge};
 pub use repository::{Repository, SharedState};
 pub use trees::{Change, ChangeKind, Snapshot};

@@ -1,0 +1,130 @@
+//! Making a worktree fit to run a project's commands: submodules, copied files, `setup`.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::preparation::Preparation;
+use super::{CheckError, Runner, copy};
+use crate::source::Problem;
+use crate::sys::git::{FileState, Git, Limits, Oid, TreeEntry};
+
+const MANIFESTS: &str = ".npmrc .nvmrc .python-version .tool-versions CMakeLists.txt Cargo.toml \
+    GNUmakefile Gemfile Makefile Package.resolved Package.swift Pipfile build.gradle build.gradle.kts \
+    build.sbt build.zig.zon composer.json deno.json deno.jsonc deps.edn environment.yml go.mod go.sum \
+    go.work libs.versions.toml meson.build mise.toml mix.exs npm-shrinkwrap.json package.json pixi.toml \
+    pnpm-workspace.yaml pom.xml pubspec.yaml pyproject.toml rust-toolchain.toml settings.gradle \
+    settings.gradle.kts setup.cfg setup.py stack.yaml vcpkg.json";
+const MANIFEST_ENDINGS: &str = ".lock .lockb .lockfile .lock.json .lock.hcl -lock.json -lock.yaml .cabal .csproj .fsproj .gemspec";
+
+/// Whether a file declares a project or pins its dependencies.
+pub fn is_manifest(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    MANIFESTS.split_whitespace().any(|known| known == name)
+        || MANIFEST_ENDINGS.split_whitespace().any(|ending| name.ends_with(ending))
+        || name.ends_with(".txt") && path.to_string_lossy().contains("requirements")
+}
+
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    /// The user's checkout.
+    pub source: PathBuf,
+    pub copy: Vec<String>,
+    pub setup: Vec<String>,
+}
+
+impl Recipe {
+    /// Prepares a worktree, unless that was done to the end and nothing it rests on has changed.
+    pub fn prepare(&self, checkout: &Path, runner: &Runner) -> Result<(), CheckError> {
+        let git = Git::at(checkout);
+        let mut copies = copy::wanted(&self.source, &self.copy)?;
+        if copies.is_empty() && self.setup.is_empty() && !has_submodules(checkout) {
+            return Ok(());
+        }
+        let entries = git.head_entries()?;
+        for entry in &entries {
+            copies.remove(&entry.path);
+        }
+        let stamp = self.stamp(&entries, &copies);
+        let mut preparation = Preparation::load(&git)?;
+        if preparation.is_for(&stamp) {
+            return Ok(());
+        }
+        self.update_submodules(&git, runner)?;
+        preparation.begin(&git, &copies)?;
+        for file in &copies {
+            copy::copy(&self.source, checkout, file)?;
+        }
+        for command in &self.setup {
+            let outcome = runner.run(checkout, command)?;
+            if outcome.code != Some(0) {
+                return Err(CheckError::Setup(Box::new(outcome)));
+            }
+        }
+        preparation.finish(&git, stamp)
+    }
+
+    /// Moves a checkout in which only checks run to `commit`, and prepares it. What earlier checks
+    /// left is removed, except for ignored files: those are build caches.
+    pub fn switch(&self, checkout: &Path, commit: &Oid, runner: &Runner) -> Result<(), CheckError> {
+        let git = Git::at(checkout);
+        git.detach_at(commit)?;
+        git.reset_files(commit)?;
+        if has_submodules(checkout) {
+            git.reset_submodules()?;
+            self.update_submodules(&git, runner)?;
+        }
+        let mut preparation = Preparation::load(&git)?;
+        for (path, state) in git.file_states()? {
+            if state == FileState::Untracked && !preparation.created(&path) {
+                remove(checkout, &path)?;
+            }
+        }
+        preparation.moved_to(&git, commit)?;
+        self.prepare(checkout, runner)
+    }
+
+    fn update_submodules(&self, git: &Git, runner: &Runner) -> Result<(), CheckError> {
+        let limits = Limits { timeout: runner.timeout, cancel: runner.cancel.clone() };
+        Ok(git.update_submodules(&self.source, &limits)?)
+    }
+
+    /// A hash of everything that calls for preparing again when it changes.
+    fn stamp(&self, entries: &[TreeEntry], copies: &BTreeSet<PathBuf>) -> String {
+        let words = self.setup.iter().flat_map(|command| command.split_whitespace());
+        let named: Vec<&Path> =
+            words.map(|word| Path::new(word.trim_start_matches("./"))).collect();
+        let mut hash = Sha256::new();
+        hash.update(self.setup.join("\0"));
+        for TreeEntry { path, id, is_submodule } in entries {
+            if *is_submodule || is_manifest(path) || named.contains(&path.as_path()) {
+                hash.update(format!("\0{}\0{id}", path.display()));
+            }
+        }
+        for file in copies {
+            if let Ok(seen) = self.source.join(file).symlink_metadata() {
+                let (size, seconds, nanoseconds) = (seen.len(), seen.mtime(), seen.mtime_nsec());
+                hash.update(format!("\0{}\0{size} {seconds}.{nanoseconds}", file.display()));
+            }
+        }
+        hex::encode(hash.finalize())
+    }
+}
+
+fn has_submodules(checkout: &Path) -> bool {
+    checkout.join(".gitmodules").is_file()
+}
+
+/// Removes `path`, and the folders that only held it.
+fn remove(checkout: &Path, path: &Path) -> Result<(), Problem> {
+    let litter = checkout.join(path);
+    let is_folder = litter.symlink_metadata().is_ok_and(|seen| seen.is_dir());
+    let removed = if is_folder { fs::remove_dir_all(&litter) } else { fs::remove_file(&litter) };
+    removed.map_err(|error| Problem::unwritable(&litter, error))?;
+    // It stops at the first folder that is not empty, and the checkout holds at least `.git`.
+    litter.ancestors().skip(1).find(|folder| fs::remove_dir(folder).is_err());
+    Ok(())
+}

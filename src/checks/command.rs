@@ -1,0 +1,167 @@
+//! Running one command from a checkout's root.
+
+use std::fmt;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::results::Results;
+use super::runners::Readers;
+use super::{CheckError, junit, plain};
+use crate::source::{Problem, text};
+use crate::sys::process::{Cancel, Command, End};
+
+const OUTPUT_BYTES: usize = 16 << 10;
+
+#[derive(Clone)]
+pub struct Runner {
+    /// A program and its arguments. The command follows them as one more.
+    pub shell: Vec<String>,
+    pub timeout: Duration,
+    pub cancel: Cancel,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Green,
+    Red,
+    NoTests,
+    CannotRun,
+    Timeout,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub command: String,
+    pub status: Status,
+    pub code: Option<i32>,
+    pub duration: Duration,
+    /// Both streams without colours: at most 16 KiB, from the start and the end. Not redacted.
+    pub output: String,
+    end: End,
+    pub(super) results: Option<Box<Results>>,
+}
+
+impl Runner {
+    pub fn run(&self, checkout: &Path, command: &str) -> Result<Outcome, CheckError> {
+        let no_shell = |cause| {
+            let help = "set `shell` to an installed program and its arguments";
+            Problem::new("environment", cause, help)
+        };
+        let (program, arguments) =
+            self.shell.split_first().ok_or_else(|| no_shell("`shell` is empty".into()))?;
+        let folder = tempfile::Builder::new().prefix("harness-report-").tempdir();
+        let folder = folder.map_err(|error| Problem::unwritable(&std::env::temp_dir(), error))?;
+        let report = folder.path().join("report.xml");
+
+        let mut readers = Readers::new(command);
+        let finished = Command::new(program)
+            .args(arguments)
+            .arg(command)
+            .dir(checkout)
+            .env("HARNESS_REPORT", &report)
+            // Set inside a git hook, where they would point the command at the user's repository.
+            .env_remove("GIT_DIR")
+            .env_remove("GIT_INDEX_FILE")
+            .env_remove("GIT_WORK_TREE")
+            .merge_stderr()
+            .keep(OUTPUT_BYTES)
+            .timeout(self.timeout)
+            .cancel(&self.cancel)
+            .run_lines(|line| readers.read(line.bytes))
+            .map_err(|error| {
+                no_shell(format!("cannot start `{program}` in {}: {error}", checkout.display()))
+            })?;
+        if finished.end == End::Cancelled {
+            return Err(CheckError::Cancelled);
+        }
+        let results = junit::read(&report).or_else(|| readers.finish());
+        let results = results.map(|all| all.without_prefix(&format!("{}/", checkout.display())));
+        let outcome = Outcome::new(command, finished.end, &finished.stdout.text(), results);
+        Ok(Outcome { duration: finished.elapsed, ..outcome })
+    }
+}
+
+impl Outcome {
+    pub(super) fn new(command: &str, end: End, output: &str, results: Option<Results>) -> Self {
+        let none_ran = |results: &Results| {
+            results.ran() == 0
+                && !results.any_failed()
+                && (results.fault.is_none() || end.success())
+        };
+        let status = match end {
+            End::TimedOut => Status::Timeout,
+            End::Exited(126 | 127) => Status::CannotRun,
+            End::Exited(_) if results.as_ref().is_some_and(none_ran) => Status::NoTests,
+            End::Exited(0) => Status::Green,
+            _ => Status::Red,
+        };
+        Self {
+            command: command.into(),
+            status,
+            code: end.code(),
+            duration: Duration::ZERO,
+            output: readable(output),
+            end,
+            results: results.map(Box::new),
+        }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.status == Status::Green
+    }
+
+    /// How it ended, to follow the command in a sentence.
+    pub fn ending(&self) -> String {
+        match self.status {
+            Status::NoTests => "ran no tests".into(),
+            Status::Timeout => "ran past `commandTimeout`".into(),
+            Status::CannotRun => format!("could not run: it {}", self.end),
+            Status::Green | Status::Red => self.end.to_string(),
+        }
+    }
+
+    /// The command and how it ended.
+    pub fn headline(&self) -> String {
+        format!("{} {}", text::quoted(&self.command), self.ending())
+    }
+
+    pub fn fingerprint(&self) -> String {
+        // Names are steadier than output, of which the part that is kept can shift.
+        let failed = self.results.iter().flat_map(|results| results.failed.iter());
+        let names: Vec<&str> = failed.map(|(_, name)| name).collect();
+        let gist = if names.is_empty() { &self.output } else { &names.join("\n") };
+        super::fingerprint(&format!("{}\n{}\n{gist}", self.command, self.status))
+    }
+
+    pub fn last_lines(&self, count: usize) -> &str {
+        let output = self.output.trim_end();
+        let start = output.rmatch_indices('\n').nth(count.saturating_sub(1));
+        start.and_then(|(at, _)| output.get(at + 1..)).unwrap_or(output)
+    }
+}
+
+fn readable(output: &str) -> String {
+    let output = plain::without_escapes(output);
+    let lines: Vec<&str> = output.split('\n').map(plain::last_drawn).collect();
+    let output = lines.join("\n");
+    if output.len() <= OUTPUT_BYTES {
+        return output;
+    }
+    // Only binary data gets here: each invalid byte became a three-byte replacement character.
+    output.replace(char::REPLACEMENT_CHARACTER, "?")
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Green => "green",
+            Self::Red => "red",
+            Self::NoTests => "no-tests",
+            Self::CannotRun => "cannot-run",
+            Self::Timeout => "timeout",
+        })
+    }
+}

@@ -1,0 +1,48 @@
+//! Bringing files that git does not track from the user's checkout into another.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::CheckError;
+use crate::source::Problem;
+use crate::sys::git::Git;
+
+/// What `patterns` and `.worktreeinclude` name in `source`. One that names nothing is no fault:
+/// not every developer has every local file.
+pub fn wanted(source: &Path, patterns: &[String]) -> Result<BTreeSet<PathBuf>, CheckError> {
+    let git = Git::at(source);
+    let mut files = git.untracked_matching(patterns)?;
+    let list = source.join(".worktreeinclude");
+    if list.is_file() {
+        files.extend(git.ignored_listed_in(&list)?);
+    }
+    // Git lists a repository inside the checkout as one folder.
+    let walk = |found: PathBuf| walkdir::WalkDir::new(source.join(found)).follow_root_links(false);
+    let entries = files.into_iter().flat_map(walk).flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file() || entry.path_is_symlink());
+    Ok(files.filter_map(|file| Some(file.path().strip_prefix(source).ok()?.to_owned())).collect())
+}
+
+pub fn copy(source: &Path, checkout: &Path, file: &Path) -> Result<(), Problem> {
+    let mut folders = file.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
+    if let Some(link) = folders.find(|folder| checkout.join(folder).is_symlink()) {
+        let cause = format!("cannot copy {}: {} is a link", file.display(), link.display());
+        return Err(Problem::new("environment", cause, "take the file out of `copy`"));
+    }
+    let target = checkout.join(file);
+    replace(source, &source.join(file), &target)
+        .map_err(|error| Problem::unwritable(&target, error))
+}
+
+fn replace(source: &Path, original: &Path, target: &Path) -> io::Result<()> {
+    target.parent().map_or(Ok(()), fs::create_dir_all)?;
+    if target.symlink_metadata().is_ok() {
+        fs::remove_file(target)?;
+    }
+    let Ok(link) = fs::read_link(original) else { return fs::copy(original, target).map(drop) };
+    // A relative link out of the checkout, as to a shared `.env`, would dangle elsewhere.
+    let outside = original.canonicalize().ok().filter(|place| !place.starts_with(source));
+    std::os::unix::fs::symlink(outside.unwrap_or(link), target)
+}
