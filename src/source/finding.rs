@@ -33,6 +33,8 @@ pub struct Finding {
     pub help: Option<String>,
     pub related: Vec<Related>,
     pub fix: Option<Fix>,
+    /// Findings of one rule that share a series are shown as one, once allows have been applied.
+    pub series: Option<String>,
 }
 
 /// The other half of a fault that lies in two places.
@@ -86,6 +88,7 @@ impl Finding {
             help: None,
             related: Vec::new(),
             fix: None,
+            series: None,
         }
     }
 
@@ -108,6 +111,10 @@ impl Finding {
     pub fn related(mut self, span: &Span, message: impl Into<String>) -> Self {
         self.related.push(Related { span: span.clone(), message: message.into() });
         self
+    }
+
+    pub fn series(self, series: impl Into<String>) -> Self {
+        Self { series: Some(series.into()), ..self }
     }
 
     /// With no edits there is no fix.

@@ -1,14 +1,26 @@
 //! Text, spans and findings: what every other module speaks in.
 
+mod allow;
 mod file;
 mod finding;
+pub mod frontmatter;
+pub mod json;
+mod oid;
+mod pattern;
 mod problem;
 pub mod rule;
+pub mod schema;
+pub mod secret;
 mod span;
 pub mod text;
+pub mod tree;
+pub mod yaml;
 
+pub use allow::Allow;
 pub use file::{LoadError, Position, SourceFile};
-pub use finding::{Edit, Finding, Fix, Related, Safety, Severity};
+pub use finding::{Edit, Finding, Fix, Safety, Severity};
+pub use oid::Oid;
+pub use pattern::PathPattern;
 pub use problem::Problem;
 pub use rule::{Blocks, Level, Rule};
 pub use span::{Span, Spanned};

@@ -132,3 +132,22 @@ impl<T: fmt::Display> fmt::Display for Spanned<T> {
         self.value.fmt(f)
     }
 }
+
+impl Spanned<String> {
+    /// Where a part of the value was written. The source may differ from the value by
+    /// indentation, line ends or escapes, so the part is looked for rather than counted to.
+    pub fn locate(&self, part: Range<usize>) -> Option<Span> {
+        let needle = self.value.get(part.clone()).filter(|needle| !needle.is_empty())?;
+        if self.span.text() == self.value {
+            return Some(self.span.slice(part));
+        }
+        let nth = self.value.match_indices(needle).position(|(at, _)| at == part.start)?;
+        let find = |written: &str| {
+            let (at, _) = self.span.text().match_indices(written).nth(nth)?;
+            Some(self.span.slice(at..at + written.len()))
+        };
+        find(needle)
+            .or_else(|| find(&super::json::escape(needle)))
+            .or_else(|| find(&html_escape::encode_text(needle)))
+    }
+}
