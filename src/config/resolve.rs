@@ -1,0 +1,195 @@
+//! Lays the five layers over each other, and remembers where each value came from.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::ops::Deref;
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Map, Value as Json};
+
+use super::{CONFIG_FILE, LandMode, Layer, Origin, Project, Settings};
+use crate::source::tree::Node;
+use crate::source::{LoadError, Problem, SourceFile};
+
+/// The settings in force, which it dereferences to.
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub project: Project,
+    settings: Settings,
+    layers: BTreeMap<Origin, Layer>,
+}
+
+/// The settings that have a flag.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Overrides {
+    pub preset: Option<String>,
+    pub land_mode: Option<LandMode>,
+    pub jobs: Option<u32>,
+    #[serde(rename = "taskDispatchBudget")]
+    pub budget: Option<u32>,
+    pub decisions: BTreeMap<String, String>,
+}
+
+impl Config {
+    pub fn defaults(project: Project) -> Self {
+        let defaults = Layer { values: to_map(&Settings::default()), node: None };
+        Self {
+            project,
+            settings: Settings::default(),
+            layers: [(Origin::Defaults, defaults)].into(),
+        }
+    }
+
+    /// The defaults, the user's file and the repository's.
+    pub fn load(project: Project) -> Result<Self, Problem> {
+        let user = read(&project.home.join("config.json"), Origin::User)?;
+        let repo = read(&project.path(CONFIG_FILE), Origin::Repo)?;
+        Ok(Self::defaults(project).with(Origin::User, user).with(Origin::Repo, repo))
+    }
+
+    pub fn with_flags(self, flags: &Overrides) -> Self {
+        let mut values = to_map(flags);
+        values.retain(|_, value| !value.is_null());
+        self.with(Origin::Cli, Layer { values, node: None })
+    }
+
+    /// Sets one layer. It takes its own place in the order, whenever it is added.
+    pub fn with(mut self, origin: Origin, layer: Layer) -> Self {
+        let changes_anything = !layer.values.is_empty();
+        let replaced = self.layers.insert(origin, layer);
+        if changes_anything || replaced.is_some() {
+            // Each layer has passed the schema, and a test holds the schema to `Settings`.
+            let merged = serde_json::from_value(self.merged().into());
+            self.settings = merged.expect("the schema admits only what `Settings` can hold");
+        }
+        self
+    }
+
+    fn merged(&self) -> Map<String, Json> {
+        let mut merged = Map::new();
+        self.layers.values().for_each(|layer| overlay(&mut merged, &layer.values));
+        merged
+    }
+
+    /// The last layer that writes the value at this JSON pointer, and where.
+    pub fn written(&self, pointer: &str) -> Option<(Origin, &Node)> {
+        let mut layers = self.layers.iter().rev();
+        let key = pointer.split('/').nth(1)?;
+        let (origin, layer) = layers.find(|(origin, layer)| match origin {
+            Origin::Cli => layer.values.contains_key(key),
+            _ => layer.written(pointer).is_some(),
+        })?;
+        Some((*origin, layer.written(pointer)?))
+    }
+
+    /// Each setting with its value and layer. The entries of a map are listed one by one.
+    pub fn provenance(&self) -> Vec<(String, Json, Origin)> {
+        let mut origins = BTreeMap::new();
+        for (origin, layer) in &self.layers {
+            let stated = leaves(&layer.values).into_iter().filter(|(key, value)| {
+                let adds_nothing = value.as_object().is_some_and(Map::is_empty)
+                    || key == "protectedPaths" && value.as_array().is_some_and(Vec::is_empty);
+                *origin == Origin::Defaults || !adds_nothing
+            });
+            origins.extend(stated.map(|(key, _)| (key, *origin)));
+        }
+        let origin = |key: &str| origins.get(key).copied().unwrap_or(Origin::Defaults);
+        let merged = self.merged();
+        leaves(&merged)
+            .into_iter()
+            .map(|(key, value)| (key.clone(), value.clone(), origin(&key)))
+            .collect()
+    }
+}
+
+impl Deref for Config {
+    type Target = Settings;
+
+    fn deref(&self) -> &Settings {
+        &self.settings
+    }
+}
+
+fn to_map(value: &impl Serialize) -> Map<String, Json> {
+    match serde_json::to_value(value) {
+        Ok(Json::Object(map)) => map,
+        _ => Map::new(),
+    }
+}
+
+fn overlay(below: &mut Map<String, Json>, above: &Map<String, Json>) {
+    for (key, value) in above {
+        match (below.get_mut(key), value) {
+            (Some(Json::Object(old)), Json::Object(new)) => overlay(old, new),
+            (Some(Json::Array(old)), Json::Array(new)) if key == "protectedPaths" => {
+                let added: Vec<Json> =
+                    new.iter().filter(|path| !old.contains(path)).cloned().collect();
+                old.extend(added);
+            }
+            _ => _ = below.insert(key.clone(), value.clone()),
+        }
+    }
+}
+
+fn leaves(map: &Map<String, Json>) -> Vec<(String, &Json)> {
+    let mut all = Vec::new();
+    for (key, value) in map {
+        match value.as_object().filter(|inner| !inner.is_empty()) {
+            Some(inner) => {
+                all.extend(
+                    leaves(inner).into_iter().map(|(rest, leaf)| (format!("{key}.{rest}"), leaf)),
+                );
+            }
+            None => all.push((key.clone(), value)),
+        }
+    }
+    all
+}
+
+fn read(path: &Path, origin: Origin) -> Result<Layer, Problem> {
+    let file = match SourceFile::load(path) {
+        Ok(file) => file,
+        Err(LoadError::Io(error)) if error.kind() == ErrorKind::NotFound => {
+            return Ok(Layer::default());
+        }
+        Err(error) => return Err(Problem::unreadable(path, error)),
+    };
+    let (layer, findings) = Layer::parse(&file);
+    let Some(first) = findings.first() else { return Ok(layer) };
+    let faults: Vec<String> =
+        findings.iter().map(|each| format!("{}: {}", each.span, each.message)).collect();
+    let cause = format!("the {origin} configuration is not valid\n{}", faults.join("\n"));
+    Err(Problem::new("config", cause, first.help.clone().unwrap_or_default()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::SCHEMA;
+
+    #[test]
+    fn the_schema_and_the_settings_have_the_same_keys() {
+        let keys = |map: &Json| map.as_object().unwrap().keys().cloned().collect::<Vec<_>>();
+        let settings = serde_json::to_value(Settings::default()).unwrap();
+        let declared = &SCHEMA.document()["properties"];
+        let mut expected = keys(declared);
+        expected.retain(|key| key != "$schema" && key != "formatVersion");
+        assert_eq!(keys(&settings), expected);
+        assert_eq!(keys(&settings["lint"]), keys(&declared["lint"]["properties"]));
+    }
+
+    #[test]
+    fn whatever_the_schema_admits_can_be_resolved() {
+        let values = r#"[null, true, 0, 2.0, 1.5, -1, 1e30, 5000000000, "", "x", "task", "pr", "all",
+            "strict", [], ["x"], [1], {}, {"x": "y"}, {"x": {}}, {"tools": {"t": {}}}, {"baseline": null}]"#;
+        for key in SCHEMA.document()["properties"].as_object().unwrap().keys() {
+            for value in serde_json::from_str::<Vec<Json>>(values).unwrap() {
+                let (layer, findings) =
+                    Layer::parse(&SourceFile::new("c", format!(r#"{{"{key}": {value}}}"#)));
+                assert!(findings.is_empty() || layer.values.is_empty(), "{key}: {value}");
+                Config::defaults(Project::current()).with(Origin::Repo, layer);
+            }
+        }
+    }
+}
