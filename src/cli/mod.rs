@@ -7,6 +7,7 @@ mod linting;
 mod output;
 mod plans;
 mod running;
+mod shared;
 
 use std::process::ExitCode;
 

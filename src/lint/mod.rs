@@ -1,1 +1,6 @@
 //! Finds files, gathers facts, applies the rules and reports.
+
+mod artifacts;
+mod context;
+
+pub use context::{Context, Kind, Report};

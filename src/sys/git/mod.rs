@@ -9,7 +9,7 @@ mod repository;
 mod trees;
 mod worktree;
 
-pub use crate::journal::Oid;
+pub use crate::source::Oid;
 pub use command::{Git, GitError, Limits};
 pub use commit::{CommitOutcome, Committer};
 pub use files::{FileState, TreeEntry};

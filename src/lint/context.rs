@@ -1,0 +1,67 @@
+//! What the check of one file is given, and what it gives back.
+
+use std::path::Path;
+
+use crate::config::Config;
+use crate::source::Finding;
+
+/// Runs a command line in a folder, and returns what it printed or why it could not.
+pub type Exec = fn(&Config, &str, &Path) -> Result<String, String>;
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// Of the project that holds the file.
+    pub config: &'a Config,
+    /// Builds this program's own parser.
+    pub own_parser: fn() -> clap::Command,
+    /// Present only with `--allow-exec`.
+    pub exec: Option<Exec>,
+}
+
+/// In the order in which the summary counts them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Plan,
+    Skill,
+    Preset,
+    Journal,
+    Manifest,
+    /// A page that documents a declared tool.
+    Document,
+    Config,
+}
+
+impl Kind {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Plan => "plan",
+            Self::Skill => "skill",
+            Self::Preset => "preset",
+            Self::Journal => "journal",
+            Self::Manifest => "manifest",
+            Self::Document => "document",
+            Self::Config => "configuration file",
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    /// One entry for each thing that was checked.
+    pub checked: Vec<Kind>,
+    /// What a rule could not be sure of, and why. `--verbose` prints these.
+    pub unsure: Vec<String>,
+}
+
+impl Report {
+    pub fn of(kind: Kind, findings: Vec<Finding>) -> Self {
+        Self { findings, checked: vec![kind], unsure: Vec::new() }
+    }
+
+    pub fn absorb(&mut self, other: Report) {
+        self.findings.extend(other.findings);
+        self.checked.extend(other.checked);
+        self.unsure.extend(other.unsure);
+    }
+}

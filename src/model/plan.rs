@@ -1,0 +1,156 @@
+//! A plan, whatever format it was written in.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Task;
+use crate::config::{Config, Layer, Origin, UnitSize};
+use crate::source::{Allow, SourceFile, Span, Spanned};
+
+#[derive(Clone)]
+pub struct Plan {
+    /// Safe as one part of a git ref, and as a folder's name.
+    pub slug: String,
+    /// The file or folder that names this plan.
+    pub path: PathBuf,
+    pub notation: &'static Notation,
+    /// Where a finding about the plan as a whole points.
+    pub head: Span,
+    pub files: Vec<Arc<SourceFile>>,
+    pub settings: Layer,
+    pub context: Vec<Context>,
+    pub gates: Vec<Gate>,
+    /// As written: in document order, and with any duplicates.
+    pub tasks: Vec<Task>,
+    pub groups: Vec<Group>,
+    pub wave_table: Option<WaveTable>,
+    pub allows: Vec<Allow>,
+    /// Where it asks for a stub in place of real checks.
+    pub stub_mode: Option<Span>,
+    /// Parts that could not be read, so that what follows from their absence can stay quiet.
+    pub unread: Vec<Span>,
+}
+
+/// What differs between formats. Rules and the engine ask this, never which format it is.
+#[derive(Debug)]
+pub struct Notation {
+    /// The format's name, for output only.
+    pub dialect: &'static str,
+    /// It was written for this program, so heuristic findings are errors.
+    pub is_native: bool,
+    /// It has a place for acceptance commands.
+    pub has_commands: bool,
+    pub unit: UnitSize,
+    /// What it calls a task's dependencies.
+    pub deps: &'static str,
+    /// What it calls a task's file claims.
+    pub claims: &'static str,
+    /// How a command is added to a task, as a next step.
+    pub add_command: &'static str,
+}
+
+/// Something that every agent is told. It is no part of any digest.
+#[derive(Clone, Debug)]
+pub struct Context {
+    pub kind: ContextKind,
+    pub text: Spanned<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ContextKind {
+    Goal,
+    Methodology,
+    Intent,
+    /// A person's own words.
+    Direction,
+    /// A path in the repository; the text says what is found there.
+    Anchor(String),
+}
+
+/// A decision that a person must make.
+#[derive(Clone, Debug)]
+pub struct Gate {
+    pub id: Spanned<String>,
+    pub question: String,
+    pub is_open: bool,
+    pub answer: Option<String>,
+    pub span: Span,
+}
+
+impl Gate {
+    /// An answer in `decisions` comes before the plan's own.
+    pub fn answer<'a>(&'a self, config: &'a Config) -> Option<&'a str> {
+        let own = self.answer.as_ref().filter(|_| !self.is_open);
+        let mut answers = config.decisions.get(&*self.id).into_iter().chain(own);
+        answers.find(|answer| !answer.trim().is_empty()).map(String::as_str)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub id: Spanned<String>,
+    pub title: String,
+}
+
+impl Group {
+    pub fn new(id: Spanned<String>, title: &str) -> Self {
+        Self { id, title: title.to_owned() }
+    }
+}
+
+/// A summary of the waves that the author keeps beside the tasks.
+#[derive(Clone, Debug)]
+pub struct WaveTable {
+    pub span: Span,
+    pub rows: Vec<WaveRow>,
+}
+
+#[derive(Clone, Debug)]
+pub struct WaveRow {
+    pub wave: Spanned<u32>,
+    pub tasks: Vec<Spanned<String>>,
+}
+
+impl Plan {
+    /// An empty plan, named after its file.
+    pub fn new(file: &Arc<SourceFile>, notation: &'static Notation) -> Self {
+        Self {
+            slug: slug(&file.path().file_stem().unwrap_or_default().to_string_lossy()),
+            path: file.path().to_owned(),
+            notation,
+            head: file.head(),
+            files: vec![Arc::clone(file)],
+            settings: Layer::default(),
+            context: Vec::new(),
+            gates: Vec::new(),
+            tasks: Vec::new(),
+            groups: Vec::new(),
+            wave_table: None,
+            allows: Vec::new(),
+            stub_mode: None,
+            unread: Vec::new(),
+        }
+    }
+
+    /// `base` with this plan's own settings.
+    pub fn configure(&self, base: &Config) -> Config {
+        base.clone().with(Origin::Plan, self.settings.clone())
+    }
+
+    pub fn gate(&self, id: &str) -> Option<&Gate> {
+        self.gates.iter().find(|gate| *gate.id == id)
+    }
+}
+
+/// Makes a name safe as one part of a git ref and as a folder's name.
+pub fn slug(name: &str) -> String {
+    let is_kept = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.');
+    let words: Vec<&str> = name.split(|c| !is_kept(c)).filter(|word| !word.is_empty()).collect();
+    let joined = words.join("-");
+    let joined = &joined[..joined.floor_char_boundary(120)];
+    let dotted: Vec<&str> = joined.split('.').filter(|part| !part.is_empty()).collect();
+    match dotted.join(".").trim_start_matches(['-', '.']) {
+        "" => "plan".to_owned(),
+        safe => safe.strip_suffix(".lock").map_or(safe.to_owned(), |stem| format!("{stem}-lock")),
+    }
+}

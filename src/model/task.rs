@@ -1,0 +1,203 @@
+//! A task as its author wrote it.
+
+use std::collections::BTreeMap;
+
+use crate::config::preset::Seat;
+use crate::source::{PathPattern, Span, Spanned};
+
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub id: Spanned<String>,
+    /// Everything that belongs to it.
+    pub span: Span,
+    pub title: Option<Spanned<String>>,
+    /// The contract. In Markdown it is the task's whole section, steps included.
+    pub desc: Spanned<String>,
+    pub steps: Vec<Step>,
+    pub group: Option<Spanned<String>>,
+    /// The dependencies that it states.
+    pub deps: Vec<Spanned<String>>,
+    /// Tasks that the format puts before it, by document order or priority, as indices.
+    pub follows: Vec<usize>,
+    /// The tasks that it says it blocks. `None` if it does not say.
+    pub blocks: Option<Spanned<Vec<Spanned<String>>>>,
+    pub wave: Option<Spanned<u32>>,
+    pub phase: Option<Spanned<u32>>,
+    pub claims: Vec<Claim>,
+    /// Paths that must exist afterwards.
+    pub artifacts: Vec<Spanned<PathPattern>>,
+    pub inputs: Vec<Spanned<String>>,
+    /// Numbered from 1 by position, so the commands of `verify` come last.
+    pub criteria: Vec<Criterion>,
+    pub seat: Option<Spanned<Seat>>,
+    pub tier: Option<Spanned<String>>,
+    pub risk: Option<Spanned<String>>,
+    pub requires_decision: Vec<Spanned<String>>,
+    pub red: bool,
+    pub bootstrap: bool,
+    pub progress: Progress,
+    pub known_bad: Option<Spanned<String>>,
+    /// Keys that start with `x-`.
+    pub extensions: BTreeMap<String, serde_json::Value>,
+    /// Some of it could not be read, and a finding says so.
+    pub malformed: bool,
+}
+
+/// What the plan itself says of a task, as opposed to the journal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Open,
+    /// Open, with some boxes ticked.
+    Started,
+    Done,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub text: Spanned<String>,
+}
+
+impl Step {
+    pub fn new(text: Spanned<String>) -> Self {
+        Self { text }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub path: Spanned<PathPattern>,
+    pub kind: ClaimKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClaimKind {
+    Write,
+    /// The plan says that the path is already there.
+    Modify,
+    /// Taken from a sentence, so it may only be read.
+    Guessed,
+}
+
+impl Claim {
+    /// One claim for each alternative of any `{a,b}`.
+    pub fn all(written: &Spanned<String>, kind: ClaimKind) -> impl Iterator<Item = Claim> {
+        let span = written.span.clone();
+        let claim = move |path| Claim { path: Spanned::new(path, span.clone()), kind };
+        PathPattern::expand(written).into_iter().map(claim)
+    }
+
+    pub fn is_guessed(&self) -> bool {
+        self.kind == ClaimKind::Guessed
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Criterion {
+    pub id: Option<Spanned<String>>,
+    pub text: Spanned<String>,
+    pub check: Check,
+}
+
+#[derive(Clone, Debug)]
+pub enum Check {
+    /// Exit 0 means met.
+    Run(Command),
+    /// The reviewer judges it, with the output of the command if there is one.
+    Review(Option<Command>),
+    /// A person confirms it afterwards.
+    Manual,
+    Unbound,
+}
+
+#[derive(Clone, Debug)]
+pub struct Command {
+    pub text: Spanned<String>,
+    /// It was written as running text, outside any code span or fence.
+    pub is_bare: bool,
+}
+
+impl Command {
+    pub fn new(text: Spanned<String>) -> Self {
+        Self { text, is_bare: false }
+    }
+}
+
+impl Criterion {
+    /// A criterion that is nothing but its command.
+    pub fn command(command: Command) -> Self {
+        Self { id: None, text: command.text.clone(), check: Check::Run(command) }
+    }
+
+    pub fn review(text: Spanned<String>) -> Self {
+        Self { id: None, text, check: Check::Review(None) }
+    }
+
+    pub fn manual(text: Spanned<String>) -> Self {
+        Self { id: None, text, check: Check::Manual }
+    }
+}
+
+impl Task {
+    pub fn new(id: Spanned<String>, span: Span) -> Self {
+        Self {
+            desc: Spanned::new(String::new(), span.clone()),
+            id,
+            span,
+            title: None,
+            steps: Vec::new(),
+            group: None,
+            deps: Vec::new(),
+            follows: Vec::new(),
+            blocks: None,
+            wave: None,
+            phase: None,
+            claims: Vec::new(),
+            artifacts: Vec::new(),
+            inputs: Vec::new(),
+            criteria: Vec::new(),
+            seat: None,
+            tier: None,
+            risk: None,
+            requires_decision: Vec::new(),
+            red: false,
+            bootstrap: false,
+            progress: Progress::Open,
+            known_bad: None,
+            extensions: BTreeMap::new(),
+            malformed: false,
+        }
+    }
+
+    /// Whether it is still to be run.
+    pub fn is_open(&self) -> bool {
+        matches!(self.progress, Progress::Open | Progress::Started)
+    }
+
+    /// Its title, else the first line of its contract.
+    pub fn headline(&self) -> &str {
+        self.title
+            .as_deref()
+            .map_or_else(|| self.desc.lines().next().unwrap_or_default(), String::as_str)
+    }
+
+    /// The commands that must exit 0.
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
+        self.criteria.iter().filter_map(|criterion| match &criterion.check {
+            Check::Run(command) => Some(command),
+            _ => None,
+        })
+    }
+
+    /// Each criterion with its id, which is its position unless it states one.
+    pub fn numbered_criteria(&self) -> impl Iterator<Item = (String, &Criterion)> {
+        self.criteria.iter().zip(1usize..).map(|(criterion, position)| {
+            (criterion.id.as_deref().cloned().unwrap_or_else(|| position.to_string()), criterion)
+        })
+    }
+
+    /// Only a person can judge it, so it gets no agent.
+    pub fn is_manual(&self) -> bool {
+        !self.criteria.is_empty()
+            && self.criteria.iter().all(|each| matches!(each.check, Check::Manual))
+    }
+}

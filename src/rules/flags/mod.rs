@@ -1,0 +1,5 @@
+//! Rules for flags.
+
+use crate::source::Rule;
+
+pub static RULES: &[&Rule] = &[];

@@ -1,0 +1,5 @@
+//! Rules for journal.
+
+use crate::source::Rule;
+
+pub static RULES: &[&Rule] = &[];

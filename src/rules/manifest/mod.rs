@@ -1,0 +1,5 @@
+//! Rules for manifest.
+
+use crate::source::Rule;
+
+pub static RULES: &[&Rule] = &[];

@@ -1,0 +1,5 @@
+//! Rules for skill.
+
+use crate::source::Rule;
+
+pub static RULES: &[&Rule] = &[];
