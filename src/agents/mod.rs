@@ -1,1 +1,47 @@
-//! Calls to coding agents.
+//! Calling an agent: a binding and a prompt in; a validated reply or a failure class out.
+//!
+//! An adapter, whether a wrapper or built in, only says how to start its program ([`launch`]) and
+//! what the output amounts to ([`report`]). Starting it ([`call`]) and judging it ([`finalise`])
+//! are shared, so every adapter ends in the same way.
+
+mod availability;
+mod builtin;
+mod call;
+mod finalise;
+mod launch;
+mod reply;
+mod report;
+mod transcript;
+mod wrapper;
+
+use jiff::Timestamp;
+
+use crate::journal::{FailureClass, Usage};
+
+pub use availability::{Unavailable, availability, is_installed};
+pub use call::Call;
+pub use reply::{Answer, AnswerStatus, Marker, Review, Work};
+pub use transcript::{seal_transcript, transcript_path};
+
+#[derive(Debug)]
+pub struct Outcome<R> {
+    pub reply: Result<R, Stop>,
+    pub usage: Usage,
+    pub thread: Option<String>,
+}
+
+#[derive(Debug)]
+pub enum Stop {
+    /// The call did not finish, and nothing is known against the agent.
+    Cancelled,
+    Failed(Failure),
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    pub class: FailureClass,
+    /// Redacted, and short.
+    pub detail: String,
+    /// When the provider will take calls again, if it said.
+    pub resume_at: Option<Timestamp>,
+}

@@ -53,7 +53,7 @@ impl BuiltIn {
     /// The text of its preset.
     pub(super) fn preset(self) -> String {
         let seat = match self {
-            Self::Pi => json!({"adapter": "pi", "model": "gpt-5.5-high"}),
+            Self::Pi => json!({"adapter": "pi", "model": "gpt-6.2-sol", "effort": "high"}),
             other => json!({"adapter": other.name()}),
         };
         json!({"seats": {"coder": seat, "reviewer": seat}}).to_string()

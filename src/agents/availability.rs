@@ -1,0 +1,125 @@
+//! Whether a binding can be called: installed, logged in, and bound to something that it takes.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rustix::fs::{Access, access};
+
+use super::builtin::{Cli, Effort, Model};
+use crate::config::BuiltIn;
+use crate::config::preset::{AdapterKind, Binding};
+use crate::source::text::quoted;
+use crate::sys::process::{self, Command, Finished};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unavailable {
+    pub cause: String,
+    /// The step that mends it.
+    pub help: String,
+}
+
+pub enum Login {
+    Ready,
+    Missing,
+    /// The CLI could not answer, and said this.
+    Broken(String),
+}
+
+/// It may ask a CLI whether it is logged in, but never starts a login or calls a model.
+pub fn availability(binding: &Binding) -> Result<(), Unavailable> {
+    let program = program(binding)?;
+    let AdapterKind::BuiltIn(adapter) = binding.adapter.kind else { return Ok(()) };
+    let cli = Cli::of(adapter);
+    let model = cli.model(binding);
+    match (cli.login)(&program, &model) {
+        Login::Ready => Ok(()),
+        Login::Missing => Err(logged_out(adapter, &model)),
+        Login::Broken(said) => Err(Unavailable {
+            cause: format!(
+                "`{}` cannot say whether it is logged in: {}",
+                cli.program,
+                quoted(&said)
+            ),
+            help: format!("update it with `{}`, and check that it runs", cli.install),
+        }),
+    }
+}
+
+pub fn is_installed(adapter: BuiltIn) -> bool {
+    process::find_program(Cli::of(adapter).program).is_some()
+}
+
+/// The executable to start, after every check that needs no process.
+pub(super) fn program(binding: &Binding) -> Result<PathBuf, Unavailable> {
+    match &binding.adapter.kind {
+        AdapterKind::Wrapper(path) => wrapper(path),
+        AdapterKind::BuiltIn(adapter) => built_in(*adapter, binding),
+    }
+}
+
+fn wrapper(path: &Path) -> Result<PathBuf, Unavailable> {
+    let (fault, help) = if !path.is_file() {
+        ("does not exist", "create it, or correct `wrapper` in the preset")
+    } else if access(path, Access::EXEC_OK).is_err() {
+        ("is not executable", "make it so with `chmod +x`")
+    } else {
+        return Ok(path.into());
+    };
+    Err(Unavailable { cause: format!("the wrapper {} {fault}", path.display()), help: help.into() })
+}
+
+fn built_in(adapter: BuiltIn, binding: &Binding) -> Result<PathBuf, Unavailable> {
+    let (cli, name) = (Cli::of(adapter), adapter.name());
+    let refuse = |cause: String, help: &str| Err(Unavailable { cause, help: help.into() });
+    let Some(program) = process::find_program(cli.program) else {
+        let help = format!("install it with `{}`, or choose another `preset`", cli.install);
+        return refuse(format!("`{}` is not on PATH", cli.program), &help);
+    };
+    let model = cli.model(binding);
+    if adapter.needs_model() && model.name.is_none() {
+        return refuse(format!("{name} has no model"), "give each of its seats a `model`");
+    }
+    if cli.effort == Effort::Unsupported && model.effort.is_some() {
+        return refuse(format!("{name} takes no effort"), "remove `effort` from its seats");
+    }
+    // Without a gateway, Claude Code would go on to use the person's own account.
+    if adapter == BuiltIn::North && !matches!((cli.login)(&program, &model), Login::Ready) {
+        return Err(logged_out(adapter, &model));
+    }
+    Ok(program)
+}
+
+fn logged_out(adapter: BuiltIn, model: &Model) -> Unavailable {
+    let help = (Cli::of(adapter).login_help)(model);
+    Unavailable { cause: format!("{} is not logged in", adapter.name()), help }
+}
+
+impl Login {
+    /// For a question answered by the exit code. `denial`, in lower case, tells a no from a crash.
+    pub fn ask(program: &Path, question: &[&str], denial: &str) -> Self {
+        Self::judge(program, question, |succeeded, said| !succeeded && said.contains(denial))
+    }
+
+    /// For a question that may be answered no with exit code 0.
+    pub fn ask_in_words(program: &Path, question: &[&str], denials: &[&str]) -> Self {
+        Self::judge(program, question, |_, said| denials.iter().any(|denial| said.contains(denial)))
+    }
+
+    fn judge(program: &Path, question: &[&str], denied: impl Fn(bool, &str) -> bool) -> Self {
+        let command = Command::new(program).args(question).merge_stderr();
+        let Finished { end, stdout, .. } = match command.timeout(Duration::from_secs(60)).run() {
+            Ok(finished) => finished,
+            Err(error) => return Self::Broken(error.to_string()),
+        };
+        let said = stdout.text();
+        if denied(end.success(), &said.to_lowercase()) || (end.code() == Some(1) && said.is_empty())
+        {
+            Self::Missing
+        } else if end.success() {
+            Self::Ready
+        } else {
+            let error = said.lines().find(|line| line.to_lowercase().contains("error"));
+            Self::Broken(error.or(said.lines().last()).map_or(format!("it {end}"), str::to_owned))
+        }
+    }
+}

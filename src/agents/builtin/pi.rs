@@ -1,0 +1,170 @@
+//! The Pi coding agent.
+
+use std::path::Path;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::Deserialize;
+
+use super::{Cli, Effort, Model, Request, mentions, number_after};
+use crate::agents::availability::Login;
+use crate::agents::launch::Launch;
+use crate::agents::report::{Ending, Exit, Fault, Reader, Report, Spent, total};
+
+pub static CLI: Cli = Cli {
+    program: "pi",
+    install: "npm install -g @earendil-works/pi-coding-agent@latest",
+    effort: Effort::InGptAndClaudeNames,
+    launch,
+    reader: |model| Box::new(Stream { bound: split(model).1.into(), ..Stream::default() }),
+    login,
+    login_help: |model| format!("run `pi auth login {}`", split(model).0),
+};
+
+/// The provider, and its name for the model.
+fn split(model: &Model) -> (&str, &str) {
+    let name = model.name.as_deref().unwrap_or_default();
+    name.split_once('/').unwrap_or(("openai-codex", name))
+}
+
+fn launch(request: &Request<'_>) -> Launch {
+    let (provider, model) = split(request.model);
+    // A list of tools leaves those of MCP servers in place.
+    let read_only = ["--tools", "read,grep,find,ls", "--no-mcp"];
+    Launch::default()
+        .args(["--mode", "json", "-p", "--model", &format!("{provider}/{model}")])
+        .option("--thinking", request.model.effort.as_ref())
+        .args(["--no-approve"])
+        .args(read_only.into_iter().filter(|_| !request.may_write))
+        .stdin(request.prompt)
+}
+
+fn login(program: &Path, model: &Model) -> Login {
+    let question = ["auth", "check", "--provider", split(model).0, "--no-refresh"];
+    Login::ask(program, &question, "not_ready")
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Event {
+    Session { id: String },
+    MessageEnd { message: Message },
+    AgentSettled,
+}
+
+/// The prompt is echoed under other roles.
+#[derive(Deserialize)]
+#[serde(tag = "role", rename_all = "lowercase")]
+enum Message {
+    Assistant(Assistant),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Assistant {
+    #[serde(default)]
+    content: Vec<Part>,
+    model: Option<String>,
+    usage: Option<Usage>,
+    stop_reason: String,
+    error_message: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+enum Part {
+    Text {
+        text: String,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Usage {
+    input: u64,
+    cache_read: u64,
+    cache_write: u64,
+    output: u64,
+    cost: Option<Cost>,
+}
+
+#[derive(Deserialize)]
+struct Cost {
+    total: Option<f64>,
+}
+
+#[derive(Default)]
+struct Stream {
+    bound: String,
+    report: Report,
+    last: Option<Assistant>,
+    settled: bool,
+}
+
+impl Reader for Stream {
+    fn line(&mut self, line: &[u8]) {
+        match serde_json::from_slice(line) {
+            Ok(Event::Session { id }) => self.report.thread = Some(id),
+            Ok(Event::MessageEnd { message: Message::Assistant(mut message) }) => {
+                if let Some(usage) = message.usage.take() {
+                    *self.report.spent.get_or_insert_default() += Spent {
+                        input: total([usage.input, usage.cache_read, usage.cache_write]),
+                        cached: usage.cache_read,
+                        output: usage.output,
+                        cost: usage.cost.and_then(|cost| cost.total),
+                    };
+                }
+                self.report.model.clone_from(&message.model);
+                (self.last, self.settled) = (Some(message), false);
+            }
+            Ok(Event::AgentSettled) => self.settled = true,
+            Err(_) => {}
+        }
+    }
+
+    /// Pi exits with 0 when the API fails, so only its last message tells.
+    fn finish(self: Box<Self>, exit: &Exit<'_>) -> Report {
+        let no_key = exit.stderr.lines().find(|line| line.starts_with("No API key found"));
+        let ending = match self.last {
+            Some(last) => self.settled.then(|| last.ending(&self.bound, exit.at)),
+            None => no_key.map(|line| Ending::Fault(Fault::LoggedOut, line.into())),
+        };
+        Report { ending, ..self.report }
+    }
+}
+
+impl Assistant {
+    fn ending(self, bound: &str, now: Timestamp) -> Ending {
+        // Pi takes a model's name for a pattern, and silently runs any model that contains it.
+        let loose = |ran: &String| ran != bound && mentions(ran, &[&bound.to_lowercase()]);
+        if let Some(ran) = self.model.filter(loose) {
+            let detail = format!("it ran `{ran}` for the model `{bound}`; bind the full name");
+            return Ending::Fault(Fault::Unusable, detail);
+        }
+        if self.stop_reason != "stop" {
+            let detail =
+                self.error_message.unwrap_or(format!("it stopped on {}", self.stop_reason));
+            return Ending::Fault(fault(&detail, now), detail);
+        }
+        let texts = self.content.into_iter().filter_map(|part| match part {
+            Part::Text { text } => Some(text),
+            Part::Other => None,
+        });
+        Ending::Message(texts.collect::<Vec<_>>().join("\n"))
+    }
+}
+
+fn fault(message: &str, now: Timestamp) -> Fault {
+    if mentions(message, &["usage limit", "usage_limit_reached"]) {
+        // The minutes are rounded, and a call that comes early is refused again.
+        let minutes = number_after::<u32>(message, "again in ~");
+        let wait = minutes.map(|minutes| SignedDuration::from_secs(i64::from(minutes) * 60 + 30));
+        return Fault::Quota { resume_at: wait.and_then(|wait| now.checked_add(wait).ok()) };
+    }
+    if mentions(message, &["no api key", "/login"]) {
+        return Fault::LoggedOut;
+    }
+    // Some providers' errors begin with the bare status.
+    Fault::of_http_status(number_after(message, "API error (").or(number_after(message, "")))
+}

@@ -1,0 +1,132 @@
+//! Every recorded stream in `fixtures/captures`, played through its adapter and the finaliser.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::Cli;
+use crate::agents::finalise::{Ended, finalise};
+use crate::agents::report::Exit;
+use crate::agents::{Outcome, Review, Stop};
+use crate::config::BuiltIn;
+use crate::config::preset::Binding;
+use crate::sys::process::End;
+
+/// The reply that most recordings end in. The contract does not know it.
+const RECORDED_REPLY: &str = r#"{\"committed\":false,\"summary\":\"wrote hello.txt\"}"#;
+const VALID_REPLY: &str = r#"{\"verdict\":\"FAIL\",\"findings\":[\"wrote hello.txt\"]}"#;
+
+struct Capture {
+    adapter: BuiltIn,
+    scenario: String,
+    stdout: String,
+    stderr: String,
+    code: i32,
+}
+
+fn captures() -> Vec<Capture> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/captures");
+    let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
+    let exits = files
+        .map(|entry| entry.into_path())
+        .filter(|path| path.extension() == Some("exit".as_ref()));
+    let capture = |exit: &Path| {
+        let read =
+            |extension| fs::read_to_string(exit.with_extension(extension)).unwrap_or_default();
+        Some(Capture {
+            adapter: BuiltIn::named(exit.parent()?.file_name()?.to_str()?)?,
+            scenario: exit.file_stem()?.to_str()?.into(),
+            stdout: read("stdout").replace(RECORDED_REPLY, VALID_REPLY),
+            stderr: read("stderr"),
+            code: read("exit").trim().parse().ok()?,
+        })
+    };
+    exits.map(|exit| capture(&exit).unwrap()).collect()
+}
+
+impl Capture {
+    fn play<'a>(&self, lines: impl Iterator<Item = &'a str>, end: End) -> Outcome<Review> {
+        let model = (self.scenario == "fuzzy-model").then_some("mock/mock-mod").or(Some("bound"));
+        let binding =
+            &Binding { adapter: self.adapter.into(), model: model.map(Into::into), effort: None };
+        let cli = Cli::of(self.adapter);
+        let mut reader = (cli.reader)(&cli.model(binding));
+        lines.for_each(|line| reader.line(line.as_bytes()));
+        let (stderr, at) = (self.stderr.as_str(), "2026-12-25T17:20:00Z".parse().unwrap());
+        let report = reader.finish(&Exit { code: end.code(), stderr, at });
+        let limit = Duration::from_secs(1);
+        finalise(&Ended { binding, end, stderr, timeout: limit, idle_timeout: limit }, report)
+    }
+
+    fn row(&self, outcome: Outcome<Review>) -> String {
+        let result = match outcome.reply {
+            Ok(Review { passed: true, .. }) => "PASS".into(),
+            Ok(Review { findings, .. }) => format!("FAIL: {}", findings[0]),
+            Err(Stop::Cancelled) => "cancelled".into(),
+            Err(Stop::Failed(failure)) => match failure.resume_at {
+                Some(time) => format!("{} until {time}", failure.class),
+                None => failure.class.to_string(),
+            },
+        };
+        let (name, usage) = (self.adapter.name(), outcome.usage);
+        let tokens = match [usage.input, usage.cached_input, usage.output] {
+            [Some(input), Some(cached), Some(output)] => format!("{input}/{cached}/{output}"),
+            _ => "unknown".into(),
+        };
+        let cost = usage.cost_usd.map_or(String::new(), |cost| format!(" ${cost:.5}"));
+        let model = usage.model.unwrap();
+        format!("{name:8} {:22} {result:41} {tokens:13} {model}{cost}", self.scenario)
+    }
+
+    fn as_recorded(&self) -> Outcome<Review> {
+        self.play(self.stdout.lines(), End::Exited(self.code))
+    }
+}
+
+/// Request n of each recording used 1000n prompt tokens, 400n of them cached, and 50n of output.
+#[test]
+fn each_capture_gives_its_class_reply_and_tokens() {
+    let rows: Vec<String> = captures().iter().map(|it| it.row(it.as_recorded())).collect();
+    insta::assert_snapshot!(rows.join("\n"));
+}
+
+#[test]
+fn unknown_events_change_nothing() {
+    let noise = [r#"{"type":"new.kind","result":"{}"}"#, "plain words", "[]", r#"{"type":7}"#, ""];
+    for capture in captures() {
+        let lines = capture.stdout.lines().flat_map(|line| [line].into_iter().chain(noise));
+        let noisy = capture.play(lines, End::Exited(capture.code));
+        assert_eq!(capture.row(noisy), capture.row(capture.as_recorded()));
+    }
+}
+
+#[test]
+fn no_stream_succeeds_without_its_final_event_and_exit_0() {
+    for capture in captures() {
+        let lines: Vec<&str> = capture.stdout.lines().collect();
+        for kept in 0..lines.len() {
+            let outcome = capture.play(lines[..kept].iter().copied(), End::Exited(0));
+            assert!(outcome.reply.is_err(), "{kept} lines of {}", capture.row(outcome));
+        }
+        for end in [End::Exited(1), End::Signalled(9), End::TimedOut, End::Idle] {
+            assert!(capture.play(lines.iter().copied(), end).reply.is_err());
+        }
+    }
+}
+
+#[test]
+fn an_echo_of_the_prompt_is_no_reply() {
+    let example = Value::from(r#"{"verdict":"PASS","findings":[]}"#).to_string();
+    let echoes = captures().into_iter().filter(|capture| capture.scenario == "prose");
+    let mut tried = 0;
+    for capture in echoes {
+        let stdout = capture
+            .stdout
+            .replace("\"Create hello.txt, then reply with one JSON object.\"", &example);
+        tried += usize::from(stdout != capture.stdout);
+        assert!(capture.play(stdout.lines(), End::Exited(0)).reply.is_err());
+    }
+    assert_eq!(tried, 2, "Pi and Gemini echo the prompt");
+}

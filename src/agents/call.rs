@@ -1,0 +1,178 @@
+//! Making one call: its files, its process and its limits.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs};
+
+use jiff::Timestamp;
+
+use super::availability::{self, Unavailable};
+use super::builtin::{Cli, Request};
+use super::finalise::{Ended, failure, finalise};
+use super::launch::Launch;
+use super::reply::{Reply, redact};
+use super::report::{Exit, Reader};
+use super::transcript::{self, Recorder, transcript_path};
+use super::{Answer, Failure, Outcome, Review, Stop, Work, wrapper};
+use crate::config::preset::{AdapterKind, Binding};
+use crate::journal::{AttemptKind, FailureClass, Usage};
+use crate::source::text::clip;
+use crate::sys::process::{Cancel, Command, Finished, Line, ReadOnly, Stream};
+
+/// Set when this program runs from a git hook. They would lead an agent's git out of its workspace.
+const GIT_LOCATION: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
+
+pub struct Call<'a> {
+    pub binding: &'a Binding,
+    pub kind: AttemptKind,
+    pub task: &'a str,
+    pub workspace: &'a Path,
+    /// What a read-only call may not write, besides the workspace.
+    pub repository: &'a [PathBuf],
+    pub prompt: &'a str,
+    /// This call's own, for its prompt and transcript. It is created if need be.
+    pub folder: &'a Path,
+    pub timeout: Duration,
+    pub idle_timeout: Duration,
+    pub cancel: &'a Cancel,
+}
+
+impl Call<'_> {
+    pub fn work(&self) -> Outcome<Work> {
+        self.make()
+    }
+
+    pub fn review(&self) -> Outcome<Review> {
+        self.make()
+    }
+
+    pub fn scout(&self) -> Outcome<Answer> {
+        self.make()
+    }
+
+    pub(super) fn may_write(&self) -> bool {
+        matches!(self.kind, AttemptKind::Implement | AttemptKind::Fix)
+    }
+
+    fn make<R: Reply>(&self) -> Outcome<R> {
+        self.try_to_make().unwrap_or_else(|failure| Outcome {
+            reply: Err(Stop::Failed(failure)),
+            usage: Usage::unknown(self.binding.model.clone()),
+            thread: None,
+        })
+    }
+
+    /// An error means that no agent was started.
+    fn try_to_make<R: Reply>(&self) -> Result<Outcome<R>, Failure> {
+        let program = availability::program(self.binding).map_err(unavailable)?;
+        if !self.workspace.is_dir() {
+            let detail = format!("the workspace {} is gone", self.workspace.display());
+            return Err(failure(FailureClass::Environment, &detail));
+        }
+        let (prompt, prompt_path) = (redact(self.prompt), self.folder.join("prompt.md"));
+        let transcript = self.create_files(&prompt_path, &prompt).map_err(|error| {
+            let detail = format!("cannot write in {}: {error}", self.folder.display());
+            failure(FailureClass::Environment, &detail)
+        })?;
+
+        let (launch, mut reader, mut recorder): (_, Box<dyn Reader>, _) =
+            match self.binding.adapter.kind {
+                AdapterKind::Wrapper(_) => {
+                    (wrapper::launch(self, &prompt_path), Box::<wrapper::Stream>::default(), None)
+                }
+                AdapterKind::BuiltIn(adapter) => {
+                    let cli = Cli::of(adapter);
+                    let model = &cli.model(self.binding);
+                    let (may_write, workspace) = (self.may_write(), self.workspace);
+                    let request = Request {
+                        model,
+                        may_write,
+                        workspace,
+                        prompt: &prompt,
+                        prompt_path: &prompt_path,
+                    };
+                    let (launch, mut recorder) =
+                        ((cli.launch)(&request), Recorder::new(transcript));
+                    recorder.line(command_line(cli.program, &launch).as_bytes());
+                    (launch, (cli.reader)(model), Some(recorder))
+                }
+            };
+        let finished = self.command(&program, launch).run_lines(|line: Line<'_>| {
+            match line {
+                Line { stream: Stream::Stderr, .. } => {}
+                Line { cut: true, .. } => reader.oversized_line(),
+                Line { bytes, .. } => reader.line(bytes),
+            }
+            // A cut could fall inside a secret.
+            let bytes =
+                if line.cut { b"[a line of more than 1 MiB is left out]" } else { line.bytes };
+            recorder.iter_mut().for_each(|recorder| recorder.line(bytes));
+        });
+        let _ = fs::remove_dir_all(self.temporary_folder());
+        let Finished { end, stdout, stderr, .. } = finished.map_err(|error| {
+            let cause = format!("cannot start {}: {error}", program.display());
+            unavailable(Unavailable { cause, help: "check that it runs, and its `#!` line".into() })
+        })?;
+
+        let stderr = &stderr.text();
+        if recorder.is_none() {
+            // The reply is worth more than the transcript, which a failure here removes.
+            let _ =
+                transcript::seal(self.folder, &[("stdout", &stdout.text()), ("stderr", stderr)]);
+        }
+        let report = reader.finish(&Exit { code: end.code(), stderr, at: Timestamp::now() });
+        let Self { binding, timeout, idle_timeout, .. } = *self;
+        Ok(finalise(&Ended { binding, end, stderr, timeout, idle_timeout }, report))
+    }
+
+    fn create_files(&self, prompt_path: &Path, prompt: &str) -> io::Result<fs::File> {
+        transcript::create_folder(&self.temporary_folder())?;
+        transcript::create_file(prompt_path)?.write_all(prompt.as_bytes())?;
+        transcript::create_file(&transcript_path(self.folder))
+    }
+
+    fn command(&self, program: &Path, launch: Launch) -> Command {
+        let command = Command::new(program)
+            .args(launch.args)
+            .dir(self.workspace)
+            .stdin(launch.stdin)
+            .timeout(self.timeout)
+            .idle_timeout(self.idle_timeout)
+            .watch(transcript_path(self.folder))
+            .cancel(self.cancel)
+            .keep(256 << 10);
+        let command = GIT_LOCATION.iter().fold(command, Command::env_remove);
+        let command = launch.env.into_iter().fold(command, |it, (name, value)| it.env(name, value));
+        if launch.landlock { self.confine(command) } else { command }
+    }
+
+    fn confine(&self, command: Command) -> Command {
+        let deny = [self.repository, &[self.workspace.into()]].concat();
+        // A folder above a denied one takes no new files, and the temporary folder may be one.
+        let temporary = env::temp_dir().canonicalize().unwrap_or_default();
+        let mut denied = deny.iter().flat_map(fs::canonicalize);
+        let command = if denied.any(|it| it.starts_with(&temporary) || temporary.starts_with(&it)) {
+            command.env("TMPDIR", self.temporary_folder())
+        } else {
+            command
+        };
+        command.read_only(ReadOnly { deny, allow: vec![self.folder.into()] })
+    }
+
+    fn temporary_folder(&self) -> PathBuf {
+        self.folder.join("tmp")
+    }
+}
+
+fn unavailable(Unavailable { cause, help }: Unavailable) -> Failure {
+    failure(FailureClass::AdapterUnavailable, &format!("{cause}\nTo mend it, {help}"))
+}
+
+/// The first line of a transcript, made from the very arguments that are passed.
+fn command_line(program: &str, launch: &Launch) -> String {
+    let shown = |arg: &std::ffi::OsString| clip(&redact(&arg.to_string_lossy()), 300).into_owned();
+    let argv: Vec<String> =
+        [program.into()].into_iter().chain(launch.args.iter().map(shown)).collect();
+    serde_json::json!({ "argv": argv }).to_string()
+}

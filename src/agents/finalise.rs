@@ -1,0 +1,155 @@
+//! The one judgement of every call, whichever adapter made it and however it ended.
+
+use std::time::Duration;
+
+use super::builtin::{self, Cli};
+use super::reply::{Reply, closing_object, redact};
+use super::report::{Ending, Fault, Report};
+use super::{Failure, Outcome, Stop};
+use crate::config::preset::{AdapterKind, Binding};
+use crate::journal::{FailureClass, Usage};
+use crate::source::text::{clip, quoted};
+use crate::sys::process::End;
+
+/// How the process went, apart from its stdout.
+pub struct Ended<'a> {
+    pub binding: &'a Binding,
+    pub end: End,
+    pub stderr: &'a str,
+    pub timeout: Duration,
+    pub idle_timeout: Duration,
+}
+
+pub fn finalise<R: Reply>(ended: &Ended<'_>, report: Report) -> Outcome<R> {
+    let name = |text: String| clip(&redact(&text), 200).into_owned();
+    let passed = match ended.cli() {
+        Some(cli) => cli.model(ended.binding).name,
+        None => ended.binding.model.clone(),
+    };
+    let model = Some(report.model.or(passed).map_or("default".into(), name));
+    let usage = match report.spent {
+        Some(spent) => Usage {
+            model,
+            input: Some(spent.input),
+            cached_input: Some(spent.cached),
+            output: Some(spent.output),
+            cost_usd: spent.cost.filter(|cost| cost.is_finite() && *cost >= 0.0),
+            unknown: false,
+        },
+        None => Usage::unknown(model),
+    };
+    Outcome { reply: ended.reply(report.ending), usage, thread: report.thread.map(name) }
+}
+
+pub fn failure(class: FailureClass, detail: &str) -> Failure {
+    Failure { class, detail: clip(&redact(detail), 4000).into_owned(), resume_at: None }
+}
+
+impl Ended<'_> {
+    /// A reply needs all of: our own timers silent, a final event, exit 0, and a valid status.
+    fn reply<R: Reply>(&self, ending: Option<Ending>) -> Result<R, Stop> {
+        use FailureClass::{AdapterContractViolation, AgentIdle, TaskStalled};
+        let name = &self.binding.adapter.name;
+        let violation = |what: String| failure(AdapterContractViolation, &format!("{name} {what}"));
+        let parse = |json: &str| {
+            R::parse(json).map_err(|why| {
+                let (found, why) = (quoted(&redact(json)), redact(&why));
+                violation(format!(
+                    "replied {found}, where a JSON object with {} was due: {}",
+                    R::WANTED,
+                    clip(&why, 300)
+                ))
+            })
+        };
+        let result = match (self.end, ending) {
+            (End::Cancelled, _) => return Err(Stop::Cancelled),
+            (End::TimedOut, _) => {
+                let seconds = self.timeout.as_secs();
+                Err(failure(
+                    TaskStalled,
+                    &format!("{name} was ended after {seconds} s (`timeout`)"),
+                ))
+            }
+            (End::Idle, _) => {
+                let seconds = self.idle_timeout.as_secs();
+                Err(failure(
+                    AgentIdle,
+                    &format!("{name} was silent for {seconds} s (`idleTimeout`)"),
+                ))
+            }
+            (_, Some(Ending::Fault(fault, said))) => Err(self.explain(fault, &said)),
+            (End::Exited(0), Some(Ending::Status(line))) => parse(&line),
+            (End::Exited(0), Some(Ending::Message(message))) => match closing_object(&message) {
+                Some(json) => parse(json),
+                None => {
+                    let ending = tail(&message);
+                    Err(violation(format!("did not end its message with a JSON reply: {ending}")))
+                }
+            },
+            (End::Exited(0), None) if self.cli().is_some() => {
+                Err(violation("exited with 0 before its final event".into()))
+            }
+            (End::Exited(0), None) => Err(violation("exited with 0 and printed no status".into())),
+            (_, None) if self.cli().is_some() && builtin::refuses_arguments(self.stderr) => {
+                Err(self.explain(Fault::Arguments, ""))
+            }
+            _ => Err(self.explain(Fault::Other, "")),
+        };
+        result.map_err(Stop::Failed)
+    }
+
+    fn explain(&self, fault: Fault, said: &str) -> Failure {
+        use FailureClass::{AdapterUnavailable, AgentFailed, ProviderQuota, TaskStalled};
+        let (name, end) = (&self.binding.adapter.name, self.end);
+        let (class, what) = match fault {
+            Fault::Quota { .. } => (ProviderQuota, "was refused for quota".into()),
+            Fault::LoggedOut => (AdapterUnavailable, "has no valid login".into()),
+            Fault::Arguments => (AdapterUnavailable, "refused its arguments".into()),
+            Fault::Unusable => (AdapterUnavailable, "cannot be used".into()),
+            Fault::Timeout => (TaskStalled, "ran out of time".into()),
+            Fault::Other if end.success() => (AgentFailed, "failed".into()),
+            Fault::Other => (AgentFailed, end.to_string()),
+        };
+        let mut detail = format!("{name} {what}");
+        let said = tail(if said.is_empty() { self.stderr } else { said });
+        if !said.is_empty() {
+            detail += &format!(": {said}");
+        } else if fault != Fault::Other {
+            detail += &format!(": it {end}");
+        }
+        if let Some(help) = self.help(fault) {
+            detail += &format!("\nTo mend it, {help}");
+        }
+        let resume_at = if let Fault::Quota { resume_at } = fault { resume_at } else { None };
+        Failure { resume_at, ..failure(class, &detail) }
+    }
+
+    fn help(&self, fault: Fault) -> Option<String> {
+        let cli = self.cli()?;
+        match fault {
+            Fault::LoggedOut => Some((cli.login_help)(&cli.model(self.binding))),
+            Fault::Arguments => {
+                Some(format!("update it with `{}`, and check the seat's `effort`", cli.install))
+            }
+            Fault::Unusable => Some("check the seat's `model` and the account's credit".into()),
+            _ => None,
+        }
+    }
+
+    fn cli(&self) -> Option<&'static Cli> {
+        match self.binding.adapter.kind {
+            AdapterKind::BuiltIn(adapter) => Some(Cli::of(adapter)),
+            AdapterKind::Wrapper(_) => None,
+        }
+    }
+}
+
+/// The end of what a program said, redacted before it is cut.
+fn tail(text: &str) -> String {
+    const LONGEST: usize = 1500;
+    let text = redact(text.trim());
+    match text.ceil_char_boundary(text.len().saturating_sub(LONGEST)) {
+        0 => text,
+        start => format!("…{}", &text[start..]),
+    }
+}
