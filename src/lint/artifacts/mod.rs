@@ -1,5 +1,7 @@
 //! Gathers the facts for skills, documented flags, manifests and journals, and applies their rules.
 
+mod memo;
+
 use std::io::{self, BufRead};
 use std::path::Path;
 use std::sync::Arc;
@@ -7,6 +9,7 @@ use std::sync::Arc;
 use super::{Context, Kind, Report};
 use crate::config::Config;
 use crate::source::SourceFile;
+pub use memo::Memo;
 
 /// What the file at this absolute path is, told by place alone. It is asked of every file of a walk.
 pub fn kind_of(_path: &Path, _config: &Config) -> Option<Kind> {
