@@ -8,8 +8,6 @@ use super::results::{Names, Results};
 use super::{Outcome, Status};
 use crate::source::text;
 
-/// The name of a failure that belongs to no one test.
-const SUITE: &str = "(suite)";
 /// Room for each list of names, so that a baseline fits on one line of the journal.
 const LIST_BYTES: usize = 280 << 10;
 const MOST_SHOWN: usize = 30;
@@ -108,7 +106,7 @@ impl Baseline {
         }
         let unexplained = || self.unexplained(now).filter(|_| judgement.regressions.is_empty());
         if let Some(why) = breakdown(now).or_else(unexplained) {
-            judgement.regressions.push(Regression::new(SUITE, &why));
+            judgement.regressions.push(Regression::of_suite(&why));
         }
         let none_ran = now.results.as_ref().is_some_and(|results| results.ran() == 0);
         judgement.no_tests = none_ran && judgement.regressions.is_empty();
@@ -194,6 +192,11 @@ fn within_limit(names: &Names) -> Names {
 }
 
 impl Regression {
+    /// A failure that belongs to no one test.
+    pub fn of_suite(why: &str) -> Self {
+        Self::new("(suite)", why)
+    }
+
     fn new(name: &str, message: &str) -> Self {
         Self { name: name.into(), message: message.into() }
     }

@@ -79,7 +79,10 @@ impl Recipe {
         }
         let mut preparation = Preparation::load(&git)?;
         for (path, state) in git.file_states()? {
-            if state == FileState::Untracked && !preparation.created(&path) {
+            // Python trusts its cache if a source has the same size and was written in the same
+            // second, which two commits in quick succession can meet.
+            let is_litter = state == FileState::Untracked || path.ends_with("__pycache__");
+            if is_litter && !preparation.created(&path) {
                 remove(checkout, &path)?;
             }
         }

@@ -113,6 +113,10 @@ impl Outcome {
         self.status == Status::Green
     }
 
+    pub fn ran_tests(&self) -> bool {
+        self.results.as_ref().is_some_and(|results| results.ran() > 0)
+    }
+
     /// How it ended, to follow the command in a sentence.
     pub fn ending(&self) -> String {
         match self.status {

@@ -12,12 +12,14 @@ mod preparation;
 mod recorded;
 mod results;
 mod runners;
+mod scratch;
 
 pub use baseline::{Baseline, Judgement, Regression, Vanished};
 pub use checkout::{Recipe, is_manifest};
 pub use command::{Outcome, Runner, Status};
 pub use fingerprint::fingerprint;
 pub use preparation::{altered, leftovers};
+pub use scratch::Scratch;
 
 use crate::source::Problem;
 use crate::sys::git::GitError;

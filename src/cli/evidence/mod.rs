@@ -1,12 +1,60 @@
 //! Commands that judge work without calling an agent.
 
+mod progress;
+mod rehearse;
+mod verify;
+
 use super::{Exit, Fatal};
+use crate::checks::{CheckError, Runner};
+use crate::config::Config;
+use crate::journal::Text;
+use crate::source::{Problem, text};
+use crate::sys::git::{Oid, Repository};
+use crate::sys::process::{self, Cancel, Interrupt};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Run set-up and every acceptance command on the base, with no agent call
+    Rehearse(rehearse::Args),
+    /// Grade the working tree against one task's criteria
+    Verify(verify::Args),
+}
 
 impl Command {
     pub fn run(self) -> Result<Exit, Fatal> {
-        match self {}
+        match self {
+            Self::Rehearse(args) => args.run(),
+            Self::Verify(args) => args.run(),
+        }
     }
+}
+
+fn repository(config: &Config) -> Result<Repository, Fatal> {
+    let found = Repository::discover(&config.project.root).map_err(Problem::from)?;
+    found.ok_or_else(|| Fatal::usage("this is no git repository", "run the command inside one"))
+}
+
+fn commit(repository: &Repository, revision: &str, help: &str) -> Result<Oid, Fatal> {
+    let found = repository.git().resolve(revision).map_err(Problem::from)?;
+    found.ok_or_else(|| Fatal::usage(format!("{} names no commit", text::quoted(revision)), help))
+}
+
+/// From here on a signal ends the running command, so that the scratch worktree is still removed.
+fn runner(config: &Config) -> Result<Runner, Fatal> {
+    process::handle_signals(|_| {}).map_err(|error| {
+        Problem::new("environment", format!("cannot handle signals: {error}"), "try again")
+    })?;
+    let timeout = config.command_timeout.duration();
+    Ok(Runner { shell: config.shell.clone(), timeout, cancel: Cancel::default() })
+}
+
+fn stopped(error: CheckError) -> Fatal {
+    let problem = Problem::from(error);
+    let exit = match process::interrupted() {
+        Some(Interrupt::Interrupt) => Exit::Interrupted,
+        Some(Interrupt::Terminate) => Exit::Terminated,
+        None if problem.code == "usage" => Exit::Usage,
+        None => Exit::Failure,
+    };
+    Fatal::new(exit, Problem { cause: Text::from(problem.cause).to_string(), ..problem })
 }

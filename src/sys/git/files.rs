@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::command::{NO_HOOKS, fields, line, path};
-use super::{Git, GitError, Limits};
+use super::{Git, GitError, Limits, Oid};
 
 /// How a path stands apart from `HEAD`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +63,14 @@ impl Git {
         let listed = self.call("ls-files").args(options).arg(list).bytes()?;
         let ignored = self.call("check-ignore").args(["--stdin", "-z"]).stdin(listed).answer()?;
         Ok(fields(&ignored.unwrap_or_default()).map(path).collect())
+    }
+
+    /// A commit that no ref will hold, so it needs neither the user's identity nor a signature.
+    pub fn commit_anonymously(&self, tree: &Oid, parent: &Oid) -> Result<Oid, GitError> {
+        let identity = ["-c", "user.name=harness", "-c", "user.email=harness@localhost"];
+        let call = self.call_with(&identity, "commit-tree").map(|command| command.direct());
+        call.args(["--no-gpg-sign", "-m", "Working tree", "-p", parent.as_str(), tree.as_str()])
+            .oid()
     }
 
     /// Checks out every submodule, at any depth. Each is cloned from its place in `source`, another

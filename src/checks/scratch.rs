@@ -1,0 +1,66 @@
+//! A worktree for one command's use, so that the user's checkout is never run in.
+
+use std::fs::{self, File};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::CheckError;
+use crate::source::Problem;
+use crate::sys::git::{Oid, Repository};
+
+/// Removed when dropped. One that a kill left behind is removed when the next is made.
+pub struct Scratch {
+    repository: Repository,
+    checkout: PathBuf,
+    _folder: TempDir,
+    /// Held for as long as the worktree is in use.
+    _lock: File,
+}
+
+impl Scratch {
+    /// `home` is `$HARNESS_HOME`.
+    pub fn new(repository: &Repository, home: &Path, commit: &Oid) -> Result<Self, CheckError> {
+        let parent = home.join("scratch");
+        let (folder, lock) = locked_folder(&parent).map_err(|e| Problem::unwritable(&parent, e))?;
+        remove_abandoned(repository, folder.path().parent().unwrap_or(&parent));
+        // Some tools name a project after its folder.
+        let checkout = folder.path().join(repository.root.file_name().unwrap_or("root".as_ref()));
+        let scratch =
+            Self { repository: repository.clone(), checkout, _folder: folder, _lock: lock };
+        repository.add_worktree(&scratch.checkout, commit)?;
+        Ok(scratch)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.checkout
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let _ = self.repository.remove_worktree(&self.checkout);
+    }
+}
+
+fn locked_folder(parent: &Path) -> std::io::Result<(TempDir, File)> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(parent)?;
+    let folder = tempfile::Builder::new().prefix("").tempdir_in(parent.canonicalize()?)?;
+    let lock = File::open(folder.path())?;
+    // Where folders cannot be locked, none is ever taken for abandoned either.
+    let _ = lock.lock();
+    Ok((folder, lock))
+}
+
+fn remove_abandoned(repository: &Repository, parent: &Path) {
+    for checkout in repository.linked_worktrees() {
+        let Some(folder) = checkout.parent().filter(|own| own.parent() == Some(parent)) else {
+            continue;
+        };
+        if File::open(folder).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            let _ = repository.remove_worktree(&checkout);
+            let _ = fs::remove_dir(folder);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! What a rehearsal found: a row for each command, and their sum.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::checks::{Outcome, Status};
+use crate::journal::Text;
+
+const LINES_KEPT: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Setup,
+    Commit,
+    Gate,
+    Suite,
+    Task,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    pub task: Option<String>,
+    pub command: Text,
+    pub result: Status,
+    pub kind: Kind,
+    pub seconds: f64,
+    pub notes: Vec<Text>,
+    /// Its last lines.
+    pub output: Text,
+    /// A run would stop here.
+    #[serde(skip)]
+    pub blocks: bool,
+    /// The command ran for an earlier row.
+    #[serde(skip)]
+    pub is_repeat: bool,
+}
+
+impl Row {
+    pub(super) fn new(kind: Kind, command: &str, result: Status) -> Self {
+        Self {
+            task: None,
+            command: command.into(),
+            result,
+            kind,
+            seconds: 0.0,
+            notes: Vec::new(),
+            output: Text::default(),
+            blocks: kind != Kind::Task && result != Status::Green,
+            is_repeat: false,
+        }
+    }
+
+    pub(super) fn of(kind: Kind, outcome: &Outcome) -> Self {
+        Self::new(kind, &outcome.command, outcome.status)
+            .lasting(outcome.duration)
+            .showing(&outcome.output)
+    }
+
+    pub(super) fn became(self, result: Status) -> Self {
+        Self { result, ..self }
+    }
+
+    pub(super) fn lasting(self, duration: Duration) -> Self {
+        Self { seconds: (duration.as_secs_f64() * 100.0).round() / 100.0, ..self }
+    }
+
+    pub(super) fn noting(mut self, note: &str) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub(super) fn showing(self, output: &str) -> Self {
+        let output = Text::from(output);
+        let lines = output.lines().rev().filter(|line| !line.trim().is_empty());
+        let mut last: Vec<&str> = lines.take(LINES_KEPT).collect();
+        last.reverse();
+        Self { output: last.join("\n").into(), ..self }
+    }
+}
+
+#[derive(Default)]
+pub struct Tally {
+    /// What would stop a run before its first agent call.
+    pub blockers: Vec<Kind>,
+    /// The result of each task's each command.
+    pub results: Vec<Status>,
+    /// Tasks with a command that cannot run, or does not end.
+    pub hopeless: BTreeSet<String>,
+    /// Tasks whose commands all pass before any work.
+    pub green_already: Vec<String>,
+    /// Tasks with no command.
+    pub unchecked: Vec<String>,
+    /// The task that creates the project. Set-up, gates and suite apply only after it.
+    pub bootstrap: Option<String>,
+}
+
+impl Tally {
+    pub(super) fn count(&mut self, row: &Row) {
+        if row.blocks && !self.blockers.contains(&row.kind) {
+            self.blockers.push(row.kind);
+        }
+        if let Some(task) = &row.task {
+            self.results.push(row.result);
+            if matches!(row.result, Status::CannotRun | Status::Timeout) {
+                self.hopeless.insert(task.clone());
+            }
+        }
+    }
+}

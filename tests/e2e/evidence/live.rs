@@ -1,0 +1,108 @@
+//! `verify` and `rehearse` with real toolchains. `.ci/evidence` installs them and runs these.
+
+use serde_json::json;
+
+use super::{HOLE, REGRESSED, RESOLVED, commit_plan, expect, rehearsed};
+use crate::support::{Output, Scratch, project, task};
+
+struct Toolchain<'a> {
+    /// A folder in `fixtures/runners/projects`.
+    project: &'a str,
+    programs: &'a [&'a str],
+    ignored: &'a str,
+    suite: &'a str,
+    one_test: &'a str,
+    no_test: &'a str,
+    regression: &'a str,
+    /// A command that lacks something, and the file that would declare it.
+    lacking: (&'a str, &'a str),
+}
+
+impl Toolchain<'_> {
+    fn repository(&self) -> Scratch {
+        let repo = Scratch::repo();
+        let source = project("fixtures/runners/projects").join(self.project).join(".");
+        Output::of(repo.command("cp").arg("-r").arg(source).arg(".")).exits(0);
+        repo.write(".gitignore", self.ignored);
+        // Toolchains find their parts through the real environment, so each gets a launcher.
+        let own = |name| format!("{name}={}", quote(&std::env::var(name).unwrap()));
+        for program in self.programs {
+            let launcher =
+                format!("#!/bin/sh\n{} {} exec {program} \"$@\"\n", own("PATH"), own("HOME"));
+            repo.write_executable(repo.bin.join(program), &launcher);
+        }
+        repo
+    }
+
+    fn try_out(&self) {
+        let repo = self.repository();
+        let plan = |command: &str, claim: &str| {
+            let lacking = task("b", json!({"verify": self.lacking.0, "files_modify": [claim]}));
+            let tasks = [task("a", json!({"verify": command})), lacking];
+            commit_plan(&repo, json!({"suite": self.suite}), &tasks);
+        };
+        plan(self.no_test, "b.txt");
+        assert_eq!(rehearsed(&repo, 0), ["suite red", "a no-tests", "b cannot-run"]);
+        repo.write("a.txt", "");
+        expect(&repo, HOLE);
+
+        plan(self.one_test, self.lacking.1);
+        assert_eq!(rehearsed(&repo, 0), ["suite red", "a green", "b red"]);
+        repo.write("b.txt", "");
+        expect(&repo, RESOLVED);
+        repo.write("broken", "");
+        assert_eq!(expect(&repo, REGRESSED)["regressions"], json!([self.regression]));
+    }
+}
+
+fn quote(text: &str) -> String {
+    shlex::try_quote(text).unwrap().into_owned()
+}
+
+#[test]
+#[ignore = "needs cargo"]
+fn cargo() {
+    Toolchain {
+        project: "cargo",
+        programs: &["cargo"],
+        ignored: "target/\nCargo.lock\n",
+        suite: "cargo test --no-fail-fast",
+        one_test: "cargo test steady",
+        no_test: "cargo test nothing",
+        regression: "tests::fragile",
+        lacking: ("cargo test -p api", "crates/api/Cargo.toml"),
+    }
+    .try_out();
+}
+
+#[test]
+#[ignore = "needs pytest and make"]
+fn pytest() {
+    Toolchain {
+        project: "python",
+        programs: &["pytest", "make"],
+        ignored: "__pycache__/\n",
+        suite: "pytest",
+        one_test: "pytest -q -k steady",
+        no_test: "pytest -k nothing",
+        regression: "test_sums.py::Sums::test_fragile",
+        lacking: ("make lint", "Makefile"),
+    }
+    .try_out();
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn npm() {
+    Toolchain {
+        project: "js",
+        programs: &["npm", "node"],
+        ignored: "node_modules/\n",
+        suite: "npm test",
+        one_test: "node --test --test-name-pattern=steady node.test.js",
+        no_test: "node --test --test-name-pattern=nothing node.test.js",
+        regression: "sums > fragile",
+        lacking: ("npm run e2e", "package.json"),
+    }
+    .try_out();
+}
