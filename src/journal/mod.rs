@@ -1,12 +1,30 @@
 //! The journal: its records, the failure classes, and the fold from records to state.
 
+mod event;
 mod failure;
+mod fault;
+mod history;
+mod reader;
+mod receipt;
+mod record;
 mod redact;
+mod run;
+mod task;
 mod values;
+mod work;
 
 pub use crate::source::Oid;
+pub use event::*;
 pub use failure::{FailureClass, Next};
-pub use redact::{Redactor, Text};
+pub use fault::Fault;
+pub use history::{Activity, History, Span};
+pub use reader::{DAMAGED, Journal, Line, NEWER};
+pub use receipt::Receipt;
+pub use record::{Record, Tip};
+pub use redact::{Document, Redactor, Text};
+pub use run::{End, Run};
+pub use task::{Halt, Piece, Proof, Task};
 pub use values::{
     AttemptKind, Evidence, Marker, Reason, ReviewFinding, State, Step, Totals, Usage,
 };
+pub use work::{Author, Stage, Work};

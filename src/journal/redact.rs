@@ -7,7 +7,11 @@ use std::ops::{Deref, Range};
 use std::sync::LazyLock;
 
 use memchr::memmem;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::source::secret;
 
 const MASK: &str = "[REDACTED]";
 const SECRET_SUFFIXES: [&str; 4] = ["_TOKEN", "_KEY", "_SECRET", "_PASSWORD"];
@@ -47,6 +51,39 @@ impl fmt::Display for Text {
     }
 }
 
+/// Another module's data inside a record, with every string in it redacted.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Document(Map<String, Value>);
+
+impl Document {
+    /// Empty unless `data` is written as an object.
+    pub fn of(data: &impl Serialize) -> Self {
+        fn redact(value: &mut Value) {
+            match value {
+                Value::String(text) => *text = Redactor::global().text(text).into_owned(),
+                Value::Array(items) => items.iter_mut().for_each(redact),
+                Value::Object(fields) => fields.values_mut().for_each(redact),
+                Value::Null | Value::Bool(_) | Value::Number(_) => {}
+            }
+        }
+
+        let Ok(Value::Object(mut fields)) = serde_json::to_value(data) else {
+            return Self::default();
+        };
+        fields.values_mut().for_each(redact);
+        Self(fields)
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        T::deserialize(self.0.get(key)?).ok()
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Option<T> {
+        T::deserialize(&self.0).ok()
+    }
+}
+
 pub struct Redactor {
     values: Vec<String>,
 }
@@ -68,7 +105,7 @@ impl Redactor {
             if SECRET_SUFFIXES.iter().any(|suffix| name.ends_with(suffix)) {
                 // A value also turns up a line at a time, and inside a JSON string.
                 values.extend(value.lines().map(|line| line.trim().to_owned()));
-                let json = serde_json::Value::from(value.as_str()).to_string();
+                let json = Value::from(value.as_str()).to_string();
                 values.extend(json.get(1..json.len() - 1).map(str::to_owned));
                 values.push(value);
             }
@@ -109,10 +146,7 @@ impl Redactor {
 
     /// Where the secrets are, in order and not overlapping. `text` is `bytes`, offset for offset.
     fn secrets(&self, bytes: &[u8], text: &str) -> Vec<Range<usize>> {
-        let mut found: Vec<_> = {
-            let _ = text;
-            Vec::<Range<usize>>::new()
-        };
+        let mut found: Vec<_> = secret::find(text).into_iter().map(|token| token.range).collect();
         for value in &self.values {
             found.extend(memmem::find_iter(bytes, value).map(|start| start..start + value.len()));
         }

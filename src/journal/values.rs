@@ -43,11 +43,12 @@ pub enum State {
 }
 
 impl State {
+    /// A done or quarantined task has to be reopened first, which makes it pending again.
     pub fn may_become(self, next: Self) -> bool {
         use State::{Done, Parked, Pending, Quarantined, Running, Skipped};
         matches!(
             (self, next),
-            (_, Running)
+            (Pending | Running | Parked | Skipped, Running)
                 | (Running, Parked | Done | Quarantined)
                 | (Pending | Running | Parked | Quarantined | Skipped, Skipped)
         )

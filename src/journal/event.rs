@@ -1,0 +1,443 @@
+//! Every kind of record and its payload. spec/journal-events.schema.json says what each means.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::record::payload;
+use super::{
+    AttemptKind, Document, Evidence, FailureClass, Marker, Oid, Reason, ReviewFinding, State, Step,
+    Text, Usage,
+};
+
+macro_rules! kinds {
+    ($($kind:literal => $variant:ident($payload:ty),)*) => {
+        #[derive(Clone, Debug, Serialize)]
+        #[serde(untagged)]
+        pub enum Event {
+            Lifecycle(Lifecycle),
+            $($variant($payload),)*
+        }
+
+        impl Event {
+            pub const KINDS: &[&str] = &[$($kind),*];
+
+            /// `None` for a lifecycle record.
+            pub fn kind(&self) -> Option<&'static str> {
+                match self {
+                    Self::Lifecycle(_) => None,
+                    $(Self::$variant(_) => Some($kind),)*
+                }
+            }
+
+            /// `None` if no such kind is declared.
+            pub(super) fn parse(kind: &str, line: &str) -> Option<serde_json::Result<Self>> {
+                match kind {
+                    $($kind => Some(payload(line).map(Self::$variant)),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    "run.started" => RunStarted(RunStarted),
+    "run.archived" => RunArchived(RunArchived),
+    "run.baseline" => RunBaseline(RunBaseline),
+    "run.parked" => RunParked(Park),
+    "run.interrupted" => RunInterrupted(Nothing),
+    "run.complete" => RunComplete(RunComplete),
+    "run.failed" => RunFailed(RunFailed),
+    "journal.repaired" => JournalRepaired(JournalRepaired),
+    "step.started" => StepStarted(StepStarted),
+    "command.ran" => CommandRan(CommandRan),
+    "task.prepared" => TaskPrepared(TaskPrepared),
+    "dispatch.started" => DispatchStarted(DispatchStarted),
+    "task.usage" => TaskUsage(TaskUsage),
+    "reply.accepted" => ReplyAccepted(ReplyAccepted),
+    "attempt.failed" => AttemptFailed(AttemptFailed),
+    "task.committed" => TaskCommitted(TaskCommitted),
+    "task.undone" => TaskUndone(Named),
+    "task.rebased" => TaskRebased(TaskRebased),
+    "check.passed" => CheckPassed(CheckPassed),
+    "review.passed" => ReviewPassed(Review),
+    "review.failed" => ReviewFailed(Review),
+    "task.checkpoint" => Checkpoint(Checkpoint),
+    "merge.checked" => MergeChecked(MergeChecked),
+    "branch.moving" => BranchMoving(BranchMoving),
+    "branch.based" => BranchBased(BranchBased),
+    "task.integrated" => TaskIntegrated(TaskIntegrated),
+    "task.manual" => TaskManual(TaskManual),
+    "task.reopened" => TaskReopened(TaskReopened),
+    "task.abandoned" => TaskAbandoned(Named),
+    "budget.exhausted" => BudgetExhausted(BudgetExhausted),
+    "adapter.parked" => AdapterParked(Park),
+    "repository.changed" => RepositoryChanged(RepositoryChanged),
+    "worktree.offered" => WorktreeOffered(WorktreeOffered),
+    "worktree.removed" => WorktreeRemoved(WorktreeRemoved),
+    "final.passed" => FinalPassed(FinalPassed),
+    "pr.opened" => PullRequestOpened(PullRequestOpened),
+}
+
+impl Event {
+    /// The task that the record is about, if it is about one.
+    pub fn task(&self) -> Option<&str> {
+        match self {
+            Self::Lifecycle(Lifecycle { task, .. })
+            | Self::TaskPrepared(TaskPrepared { task, .. })
+            | Self::DispatchStarted(DispatchStarted { task, .. })
+            | Self::TaskUsage(TaskUsage { task, .. })
+            | Self::ReplyAccepted(ReplyAccepted { task, .. })
+            | Self::AttemptFailed(AttemptFailed { task, .. })
+            | Self::TaskCommitted(TaskCommitted { task, .. })
+            | Self::TaskUndone(Named { task })
+            | Self::TaskRebased(TaskRebased { task, .. })
+            | Self::CheckPassed(CheckPassed { task, .. })
+            | Self::ReviewPassed(Review { task, .. })
+            | Self::ReviewFailed(Review { task, .. })
+            | Self::Checkpoint(Checkpoint { task, .. })
+            | Self::TaskIntegrated(TaskIntegrated { task, .. })
+            | Self::TaskManual(TaskManual { task, .. })
+            | Self::TaskReopened(TaskReopened { task, .. })
+            | Self::TaskAbandoned(Named { task })
+            | Self::BudgetExhausted(BudgetExhausted { task, .. })
+            | Self::RepositoryChanged(RepositoryChanged { task, .. })
+            | Self::WorktreeOffered(WorktreeOffered { task, .. })
+            | Self::WorktreeRemoved(WorktreeRemoved { task, .. }) => Some(task),
+            Self::StepStarted(StepStarted { task, .. })
+            | Self::CommandRan(CommandRan { task, .. })
+            | Self::MergeChecked(MergeChecked { task, .. })
+            | Self::BranchMoving(BranchMoving { task, .. }) => task.as_deref(),
+            Self::RunStarted(_)
+            | Self::RunArchived(_)
+            | Self::RunBaseline(_)
+            | Self::RunParked(_)
+            | Self::RunInterrupted(_)
+            | Self::RunComplete(_)
+            | Self::RunFailed(_)
+            | Self::JournalRepaired(_)
+            | Self::BranchBased(_)
+            | Self::AdapterParked(_)
+            | Self::FinalPassed(_)
+            | Self::PullRequestOpened(_) => None,
+        }
+    }
+}
+
+/// Gives each payload the same derives and the same strictness. An `Option` is left out of the
+/// record when it is `None`.
+macro_rules! payloads {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[serde(rename_all = "camelCase", deny_unknown_fields)]
+        $item
+    )*};
+}
+
+payloads! {
+    pub struct Nothing {}
+
+    pub struct Named {
+        pub task: String,
+    }
+
+    pub struct Lifecycle {
+        pub task: String,
+        pub state: State,
+        pub failure_class: Option<FailureClass>,
+        pub detail: Option<Text>,
+        pub route: Option<Route>,
+        /// The contract that a `running` task is worked on under.
+        pub digest: Option<String>,
+    }
+
+    pub struct RunStarted {
+        /// From the repository's root, where it lies below it.
+        pub plan: String,
+        /// The base branch.
+        pub base: String,
+        pub config: Document,
+        /// Findings that an inline allow kept from blocking the run.
+        #[serde(default)]
+        pub allowed: Vec<Text>,
+    }
+
+    pub struct RunArchived {
+        pub journal: Option<PathBuf>,
+        pub branch: Option<String>,
+    }
+
+    pub struct RunBaseline {
+        pub commit: Oid,
+        /// A hash of the commands that it was taken with.
+        pub key: String,
+        pub suite: Document,
+    }
+
+    pub struct Park {
+        pub adapter: String,
+        pub until: Timestamp,
+        /// The provider named the time; otherwise it is a guess.
+        pub stated: bool,
+    }
+
+    #[derive(Default)]
+    pub struct RunComplete {
+        pub head: Option<Oid>,
+        pub land_mode: Option<String>,
+    }
+
+    pub struct RunFailed {
+        pub failure_class: FailureClass,
+        #[serde(default)]
+        pub detail: Text,
+        /// What a person should do.
+        pub next: Option<Text>,
+        /// After a red final check, the tasks whose commands failed.
+        pub suspects: Option<Vec<String>>,
+    }
+
+    pub struct JournalRepaired {
+        /// Where the unfinished line was put.
+        pub file: String,
+    }
+
+    pub struct StepStarted {
+        pub step: Step,
+        pub task: Option<String>,
+    }
+
+    pub struct CommandRan {
+        pub task: Option<String>,
+        pub command: Text,
+        /// `green`, `red`, `no-tests`, `cannot-run` or `timeout`.
+        pub result: String,
+        pub milliseconds: u64,
+    }
+
+    pub struct TaskPrepared {
+        pub task: String,
+        pub worktree: PathBuf,
+        pub start: Oid,
+        /// The task's commands that did not pass before the work.
+        pub red: Vec<Text>,
+    }
+
+    pub struct DispatchStarted {
+        pub task: String,
+        pub attempt_kind: AttemptKind,
+        pub adapter: String,
+        pub model: Option<String>,
+        pub effort: Option<String>,
+        #[serde(default)]
+        pub metered: bool,
+        /// Holds the prompt and the transcript.
+        pub folder: Option<PathBuf>,
+    }
+
+    pub struct TaskUsage {
+        pub task: String,
+        pub attempt_kind: AttemptKind,
+        pub adapter: String,
+        #[serde(flatten)]
+        pub usage: Usage,
+    }
+
+    pub struct ReplyAccepted {
+        pub task: String,
+        pub marker: Marker,
+        pub detail: Option<Text>,
+        pub concerns: Vec<ReviewFinding>,
+        pub thread: Option<Text>,
+    }
+
+    pub struct AttemptFailed {
+        pub task: String,
+        pub failure_class: FailureClass,
+        pub detail: Text,
+        pub fingerprint: Option<String>,
+        pub tree: Option<Oid>,
+        /// The tests that regressed.
+        pub tests: Option<Vec<Text>>,
+        /// The protected paths that were touched.
+        pub paths: Option<Vec<String>>,
+    }
+
+    pub struct TaskCommitted {
+        pub task: String,
+        /// The commit that the task started from, if nothing was changed.
+        pub commit: Oid,
+        pub tree: Oid,
+        pub fixer_tests: Vec<String>,
+    }
+
+    pub struct TaskRebased {
+        pub task: String,
+        pub start: Oid,
+        pub tree: Oid,
+        pub conflicts: Vec<String>,
+    }
+
+    pub struct CheckPassed {
+        pub task: String,
+        pub digest: String,
+        pub commit: Oid,
+        pub tree: Oid,
+        pub commands: Vec<CommandOutput>,
+        /// What the reviewer should be told.
+        pub notes: Vec<Text>,
+    }
+
+    pub struct CommandOutput {
+        pub command: Text,
+        pub output: Text,
+    }
+
+    pub struct Review {
+        pub task: String,
+        pub stage: ReviewStage,
+        pub digest: String,
+        pub tree: Oid,
+        pub findings: Vec<ReviewFinding>,
+    }
+
+    pub struct Checkpoint {
+        pub task: String,
+        pub digest: String,
+        pub fields: BTreeMap<String, String>,
+        pub commit: Oid,
+        pub tree: Oid,
+        pub criteria: Vec<CriterionEvidence>,
+    }
+
+    pub struct CriterionEvidence {
+        pub id: String,
+        pub evidence: Evidence,
+    }
+
+    pub struct MergeChecked {
+        /// `None` where the base is brought in.
+        pub task: Option<String>,
+        pub commit: Oid,
+        pub tree: Oid,
+        pub passed: bool,
+    }
+
+    pub struct BranchMoving {
+        pub to: Oid,
+        /// The task that the move integrates.
+        pub task: Option<String>,
+        /// The commit of the base that the move brings in.
+        pub base: Option<Oid>,
+    }
+
+    pub struct BranchBased {
+        pub base: Oid,
+        pub head: Oid,
+    }
+
+    pub struct TaskIntegrated {
+        pub task: String,
+        pub commit: Oid,
+        pub head: Oid,
+    }
+
+    pub struct TaskManual {
+        pub task: String,
+        pub digest: String,
+        pub criteria: Vec<CriterionEvidence>,
+    }
+
+    pub struct TaskReopened {
+        pub task: String,
+        pub reason: Reason,
+    }
+
+    pub struct BudgetExhausted {
+        pub task: String,
+        pub count: u32,
+        pub cap: u32,
+    }
+
+    pub struct RepositoryChanged {
+        pub task: String,
+        pub what: Shared,
+    }
+
+    pub struct WorktreeOffered {
+        pub task: String,
+        pub worktree: PathBuf,
+        pub start: Oid,
+    }
+
+    pub struct WorktreeRemoved {
+        pub task: String,
+        /// A commit of the unfinished work that was in it.
+        pub saved: Option<Oid>,
+    }
+
+    pub struct FinalPassed {
+        pub head: Oid,
+    }
+
+    pub struct PullRequestOpened {
+        pub url: Text,
+        pub head: Oid,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Route {
+    /// The plan needs rethinking, not another attempt.
+    DesignDoc,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ReviewStage {
+    Final,
+}
+
+/// What agents share with the user.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shared {
+    Stash,
+    Configuration,
+}
+
+impl Lifecycle {
+    pub fn new(task: &str, state: State) -> Self {
+        let task = task.to_owned();
+        Self { task, state, failure_class: None, detail: None, route: None, digest: None }
+    }
+}
+
+impl AttemptFailed {
+    pub fn new(task: &str, failure_class: FailureClass, detail: impl Into<Text>) -> Self {
+        let (task, detail) = (task.to_owned(), detail.into());
+        Self {
+            task,
+            failure_class,
+            detail,
+            fingerprint: None,
+            tree: None,
+            tests: None,
+            paths: None,
+        }
+    }
+}
+
+impl RunFailed {
+    pub fn new(
+        failure_class: FailureClass,
+        detail: impl Into<Text>,
+        next: impl Into<Text>,
+    ) -> Self {
+        Self { failure_class, detail: detail.into(), next: Some(next.into()), suspects: None }
+    }
+}

@@ -1,0 +1,91 @@
+//! Where a run keeps things.
+
+use std::fs::DirBuilder;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use crate::journal::AttemptKind;
+use crate::source::Problem;
+
+pub fn journal_path(root: &Path, slug: &str) -> PathBuf {
+    root.join(".harness/runs").join(slug).join("journal.jsonl")
+}
+
+/// The places of one plan's runs in one checkout.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub journal: PathBuf,
+    pub branch: String,
+    /// Under `$HARNESS_HOME`, with a folder for each run.
+    pub folder: PathBuf,
+}
+
+impl Layout {
+    pub fn new(root: &Path, home: &Path, slug: &str) -> Self {
+        let name = root.file_name().unwrap_or_default().to_string_lossy();
+        let project = format!("{}-{}", plain(&name), short_hash(root.as_os_str().as_bytes()));
+        Self {
+            journal: journal_path(root, slug),
+            branch: format!("harness/{slug}"),
+            folder: resolved(home).join("runs").join(project).join(file_name_for(slug)),
+        }
+    }
+
+    pub fn reference(&self) -> String {
+        format!("refs/heads/{}", self.branch)
+    }
+
+    pub fn run(&self, run: &str) -> PathBuf {
+        self.folder.join(file_name_for(run))
+    }
+
+    pub fn worktree(&self, run: &str, task: &str) -> PathBuf {
+        self.run(run).join("work").join(file_name_for(task))
+    }
+
+    /// Holds the checkouts in which commands are run.
+    pub fn checkouts(&self, run: &str) -> PathBuf {
+        self.run(run).join("checks")
+    }
+
+    pub fn call(&self, run: &str, task: &str, number: u32, kind: AttemptKind) -> PathBuf {
+        self.run(run).join("calls").join(file_name_for(task)).join(format!("{number}-{kind}"))
+    }
+}
+
+/// Git knows a worktree by its real path, so ours must be spelled the same before they exist.
+fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let real = path.ancestors().find_map(|above| {
+        let rest = path.strip_prefix(above).ok()?;
+        Some(above.canonicalize().ok()?.components().chain(rest.components()).collect())
+    });
+    real.unwrap_or(path)
+}
+
+/// A name for any id that is safe as a file and as part of a ref, and differs for different ids
+/// even where letter case does not count.
+pub fn file_name_for(id: &str) -> String {
+    match plain(id) {
+        name if name == id && !id.is_empty() => name,
+        name => format!("{name}_{}", short_hash(id.as_bytes())),
+    }
+}
+
+fn plain(text: &str) -> String {
+    let safe = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' };
+    text.chars().take(48).map(safe).collect::<String>().trim_start_matches('-').to_owned()
+}
+
+fn short_hash(bytes: &[u8]) -> String {
+    hex::encode(&Sha256::digest(bytes)[..4])
+}
+
+/// Makes a folder, and any above it, that only its owner can read.
+pub fn create_private_folder(folder: &Path) -> Result<(), Problem> {
+    let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
+    created.map_err(|error| Problem::unwritable(folder, error))
+}
