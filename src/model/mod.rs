@@ -9,6 +9,7 @@ mod plan;
 pub mod read;
 pub mod record;
 mod schedule;
+pub mod shell;
 mod task;
 
 pub use digest::{Digest, covered_fields};

@@ -137,6 +137,23 @@ impl Plan {
         base.clone().with(Origin::Plan, self.settings.clone())
     }
 
+    /// An allow covers the task that it stands in, or the whole file if it stands above the first
+    /// task. One between or after tasks covers the text there.
+    pub(super) fn add_comment_allows(&mut self, file: &Arc<SourceFile>) {
+        let spans =
+            self.tasks.iter().map(|task| &task.span).filter(|span| Arc::ptr_eq(span.file(), file));
+        let ranges: Vec<_> = spans.map(Span::range).collect();
+        for mut allow in Allow::in_comments(file) {
+            let at = allow.span.range().start;
+            let next = ranges.partition_point(|range| range.start <= at);
+            if let Some(last) = next.checked_sub(1).map(|index| &ranges[index]) {
+                let gap = last.end..ranges.get(next).map_or(file.text().len(), |range| range.start);
+                allow.scope = file.span(if last.contains(&at) { last.clone() } else { gap });
+            }
+            self.allows.push(allow);
+        }
+    }
+
     pub fn gate(&self, id: &str) -> Option<&Gate> {
         self.gates.iter().find(|gate| *gate.id == id)
     }

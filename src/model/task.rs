@@ -128,6 +128,10 @@ impl Criterion {
         Self { id: None, text: command.text.clone(), check: Check::Run(command) }
     }
 
+    pub fn is_command(&self) -> bool {
+        matches!(self.check, Check::Run(_))
+    }
+
     pub fn review(text: Spanned<String>) -> Self {
         Self { id: None, text, check: Check::Review(None) }
     }

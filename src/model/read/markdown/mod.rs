@@ -1,0 +1,157 @@
+//! Markdown plans with `Task N` headings, as superpowers and ralphex write them, with or without waves.
+
+mod body;
+mod checks;
+mod ids;
+mod label;
+mod outline;
+mod waves;
+
+use std::sync::Arc;
+
+use super::Reading;
+use super::document::Block;
+use crate::config::{Layer, UnitSize};
+use crate::model::{Context, ContextKind, Notation, Plan, Progress, Task, slug};
+use crate::source::tree::Parsed;
+use crate::source::{Finding, Severity, SourceFile, Span, Spanned, frontmatter, yaml};
+use body::Body;
+use ids::Ids;
+use outline::{Outline, Section};
+
+static NOTATION: Notation = Notation {
+    dialect: "markdown",
+    is_native: false,
+    has_commands: true,
+    unit: UnitSize::Task,
+    deps: "`Blocked by`",
+    claims: "`Files`",
+    add_command: "add a line such as \"Run: `COMMAND`\" to the task",
+};
+
+/// Whether the file is worth parsing: some line looks like a task's heading.
+pub fn might_be_plan(text: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), "##").any(|at| {
+        let near = &text[at..text.floor_char_boundary(at + 80)];
+        outline::task_heading(near.trim_start_matches('#').lines().next().unwrap_or_default())
+            .is_some()
+    })
+}
+
+/// `None` if nothing but its headings says that the file is a plan: tutorials have tasks too.
+pub fn read(file: &Arc<SourceFile>, is_expected: bool) -> Option<Reading> {
+    let mut plan = Plan::new(file, &NOTATION);
+    let mut findings = Vec::new();
+    let text = settings(&mut plan, &mut findings);
+    let outline = Outline::of(&text, &mut findings);
+    let ids = Ids::new(outline.sections.iter().map(|section| section.id.as_str()));
+    let bodies: Vec<Body> = outline
+        .sections
+        .iter()
+        .map(|section| Body::read(outline.blocks_of(section), &ids))
+        .collect();
+    if !is_expected && !bodies.iter().any(Body::is_plan_like) && !has_banner(file.text()) {
+        return None;
+    }
+    // One remark such as "Depends on: Task 1" in a long plan does not mean that the rest is unordered.
+    let stating = bodies.iter().filter(|body| body.states_order()).count();
+    let is_in_document_order =
+        stating * 4 < bodies.len() && bodies.iter().all(|body| body.wave.is_none());
+    let shared = body::validation(outline.validation_blocks());
+    for (index, (section, mut body)) in outline.sections.iter().zip(bodies).enumerate() {
+        findings.append(&mut body.findings);
+        let follows = match (is_in_document_order, body.waits_for_all) {
+            (true, _) => index.checked_sub(1).into_iter().collect(),
+            (false, true) => (0..index).collect(),
+            (false, false) => Vec::new(),
+        };
+        let mut task = Task { follows, ..task(section, body) };
+        let is_new = |text: &str| !task.commands().any(|own| *own.text == text);
+        let added: Vec<_> =
+            shared.iter().filter(|each| !task.red && is_new(&each.text)).cloned().collect();
+        task.criteria.extend(added);
+        plan.tasks.push(task);
+    }
+    plan.wave_table = waves::table(&outline.blocks, &ids);
+    plan.context = context(&text, &outline.sections);
+    plan.head = outline.blocks.iter().find_map(title).unwrap_or(plan.head);
+    plan.add_comment_allows(file);
+    Some(Reading { plan, findings })
+}
+
+fn title(block: &Block) -> Option<Span> {
+    match block {
+        Block::Heading(heading) => Some(heading.span.clone()),
+        _ => None,
+    }
+}
+
+fn has_banner(text: &str) -> bool {
+    let top = text[..text.floor_char_boundary(1000)].to_lowercase();
+    ["for agentic workers", "superpowers:", "implementation plan", "\nharness:"]
+        .iter()
+        .any(|mark| top.contains(mark))
+}
+
+/// Reads `harness:` in the frontmatter, and returns the text after it.
+fn settings(plan: &mut Plan, findings: &mut Vec<Finding>) -> Span {
+    let file = Arc::clone(plan.head.file());
+    let Some(front) = frontmatter::split(&file).filter(|front| !might_be_plan(front.yaml.text()))
+    else {
+        return file.span_of(file.text());
+    };
+    let Parsed { node, findings: faults } = yaml::parse(&front.yaml);
+    let is_ours = front.yaml.text().lines().any(|line| line.starts_with("harness"));
+    let severity = if is_ours { Severity::Error } else { Severity::Warning };
+    findings.extend(faults.into_iter().map(|fault| fault.severity(severity)));
+    if let Some(own) =
+        node.as_ref().and_then(|node| node.get("harness")).filter(|own| !own.items().is_empty())
+    {
+        plan.settings = Layer::read(own, &["slug"], findings);
+        plan.slug = own.text_at("slug").map_or(plan.slug.clone(), |name| slug(&name));
+    }
+    front.body
+}
+
+fn task(section: &Section, body: Body) -> Task {
+    let progress = match (body.ticked, body.boxes) {
+        (0, _) => Progress::Open,
+        (ticked, boxes) if ticked == boxes => Progress::Done,
+        _ => Progress::Started,
+    };
+    let title = section.title.to_lowercase();
+    let is_red = body.has_red_run || title.contains("failing test") || title.contains("(red)");
+    let mut task = Task {
+        title: Some(section.title.clone()),
+        desc: Spanned::new(section.body.text().replace("\r\n", "\n"), section.body.clone()),
+        steps: body.steps,
+        deps: body.deps.unwrap_or_default(),
+        blocks: body.blocks,
+        wave: body.wave,
+        claims: body.claims,
+        artifacts: body.artifacts,
+        criteria: body.criteria,
+        progress,
+        ..Task::new(section.id.clone(), section.span.clone())
+    };
+    task.red = is_red && task.commands().next().is_none();
+    task
+}
+
+/// Everything outside the tasks, except a banner that would send an agent off to run the whole plan.
+fn context(text: &Span, sections: &[Section]) -> Vec<Context> {
+    let starts = std::iter::once(text.range().start)
+        .chain(sections.iter().map(|each| each.span.range().end));
+    let ends = sections.iter().map(|each| each.span.range().start).chain([text.range().end]);
+    let between = starts.zip(ends).map(|(start, end)| text.file().span(start..end));
+    between
+        .filter(|span| span.text().contains(char::is_alphanumeric))
+        .map(|span| {
+            let lines = span.text().trim().lines().filter(|line| !line.contains("SUB-SKILL"));
+            Context {
+                kind: ContextKind::Goal,
+                text: Spanned::new(lines.collect::<Vec<_>>().join("\n"), span.clone()),
+            }
+        })
+        .collect()
+}

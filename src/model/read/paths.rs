@@ -1,0 +1,125 @@
+//! Picks the file paths out of running text.
+
+use super::document::Prose;
+use crate::source::{Span, Spanned};
+
+const BARE_NAMES: [&str; 9] = [
+    "Makefile",
+    "Dockerfile",
+    "LICENSE",
+    "Gemfile",
+    "Rakefile",
+    "Procfile",
+    "Justfile",
+    "CODEOWNERS",
+    "Jenkinsfile",
+];
+
+const EXTENSIONS: &str = "astro bash bat c cc cfg cjs conf cpp cs csproj css csv cts dart env ex exs gd go gql gradle \
+    graphql h hpp html ini ipynb java js json jsonc jsonl jsx kt kts less lock lua md mdx mjs mod mts nix php plist png \
+    prisma properties proto ps1 py pyi razor rb rs rst sass scala scss sh sln snap sql sum svelte svg swift tf tmpl toml \
+    ts tsx txt vue xaml xml yaml yml zig";
+
+/// The path that `text` is, without any `:10-20` or `#L10` after it.
+pub fn as_path(text: &str) -> Option<&str> {
+    let is_suffix =
+        |&(at, mark): &(usize, &str)| at > 1 && (mark == "#" || !text[at + 1..].starts_with('/'));
+    let path =
+        &text[..text.match_indices([':', '#']).find(is_suffix).map_or(text.len(), |(at, _)| at)];
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let is_odd = path.contains(['<', '>', '=', '"', '|', '$', ';', '`'])
+        || path.contains("://")
+        || path.contains("...") && !path.contains("[...");
+    let has_space = path.contains(char::is_whitespace) && !path.contains('{');
+    let is_dotfile = name.len() > 3
+        && name.starts_with('.')
+        && name[1..].starts_with(|c: char| c.is_ascii_lowercase());
+    let is_path = match (path.contains('/'), has_space) {
+        (true, true) => {
+            has_extension(name) && !path.split('/').next().unwrap_or_default().contains(' ')
+        }
+        (true, false) => true,
+        (false, true) => false,
+        (false, false) => {
+            has_extension(name) || BARE_NAMES.contains(&name) || is_dotfile && !name.contains('(')
+        }
+    };
+    (is_path && !is_odd && !path.starts_with(['-', '@'])).then_some(path)
+}
+
+pub fn has_extension(name: &str) -> bool {
+    let Some((stem, extension)) = name.trim_end_matches('}').rsplit_once(['.', ',', '{']) else {
+        return false;
+    };
+    name.contains('.')
+        && !stem.is_empty()
+        && EXTENSIONS.split(' ').any(|known| known.eq_ignore_ascii_case(extension.trim()))
+}
+
+fn spanned(within: &Span, text: &str) -> Option<Spanned<String>> {
+    Some(within.file().span_of(as_path(text)?).into())
+}
+
+/// The paths with which a bullet opens. A remark after them may name other files, and ends the list.
+pub fn listed(prose: &Prose) -> Vec<Spanned<String>> {
+    if prose.codes.is_empty() || prose.before(&prose.codes[0].span).contains('/') {
+        return bare_list(&prose.span);
+    }
+    let mut paths = Vec::new();
+    let (mut rest, mut open) = (prose.clone(), 0);
+    for (index, code) in prose.codes.iter().enumerate() {
+        let between = outside_parentheses(rest.before(&code.span), &mut open);
+        let is_filler = |word: &str| {
+            ["", "and", "or", "the", "colocated", "new", "to", "plus", "in", "also"].contains(&word)
+        };
+        let joins = between
+            .split([' ', '\t', '\r', '\n', ',', '+', '&', '·', '→', '>', '*', ';', '/'])
+            .all(is_filler);
+        if !joins && index > 0 || between.contains(['—', '–']) {
+            break;
+        }
+        let is_plain_name = index == 0
+            && joins
+            && !code.text.contains(|c: char| c.is_whitespace() || "()<>$=:".contains(c));
+        let path = spanned(&code.span, code.text.span.text())
+            .or_else(|| is_plain_name.then(|| code.text.clone()));
+        paths.extend(path.filter(|path| open == 0 && (joins || has_extension(path))));
+        rest.span = prose.span.file().span_of(prose.after(&code.span));
+    }
+    paths
+}
+
+/// Paths that stand without backticks, between commas.
+pub fn bare_list(span: &Span) -> Vec<Spanned<String>> {
+    let mut depth = 0usize;
+    let items = span.text().split(|c| {
+        match c {
+            '(' | '{' => depth += 1,
+            ')' | '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == '\n' || depth == 0 && matches!(c, ',' | ';' | '·')
+    });
+    let first_word =
+        |item| str::split_whitespace(item).find(|word| !matches!(*word, "-" | "*" | "and"));
+    let words = items
+        .filter_map(first_word)
+        .map(|word| word.trim_matches(['`', '"', '\'']).trim_end_matches(['.', ':']));
+    words
+        .filter(|word| !word.eq_ignore_ascii_case("n/a"))
+        .filter_map(|word| spanned(span, word))
+        .collect()
+}
+
+/// `text` without its remarks. `open` counts the parentheses that earlier text left open.
+fn outside_parentheses(text: &str, open: &mut usize) -> String {
+    let keep = |&c: &char| {
+        match c {
+            '(' => *open += 1,
+            ')' => *open = open.saturating_sub(1),
+            _ => {}
+        }
+        *open == 0 && c != ')'
+    };
+    text.chars().filter(keep).collect()
+}
