@@ -11,7 +11,7 @@ mod shared;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use exit::{Exit, Fatal};
 
@@ -35,6 +35,8 @@ enum Command {
     Evidence(evidence::Command),
     #[command(flatten)]
     Agents(agents::Command),
+    /// Print a script that completes this program's commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {
@@ -44,6 +46,18 @@ pub fn main() -> ExitCode {
         Command::Running(command) => command.run(),
         Command::Evidence(command) => command.run(),
         Command::Agents(command) => command.run(),
+        Command::Completions { shell } => completions(shell),
     };
     result.unwrap_or_else(Fatal::report).into()
+}
+
+fn own_parser() -> clap::Command {
+    Cli::command()
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Exit, Fatal> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut own_parser(), "harness", &mut script);
+    output::print(String::from_utf8_lossy(&script))?;
+    Ok(Exit::Success)
 }

@@ -1,8 +1,12 @@
 //! Arguments that several commands take.
 
-use super::Fatal;
+use std::io::IsTerminal;
+
+use super::{Fatal, output};
 use crate::config::{Config, LandMode, Overrides, Project};
+use crate::lint::format::{self, Format};
 use crate::model::read::{self, Reading};
+use crate::source::Finding;
 
 #[derive(clap::Args)]
 pub struct PlanArg {
@@ -51,11 +55,35 @@ impl SettingFlags {
     }
 }
 
+#[derive(clap::Args)]
+pub struct BlockerFormat {
+    /// How blockers are printed [default: human on a terminal, json elsewhere]
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+impl BlockerFormat {
+    pub fn print(&self, blockers: &[Finding]) -> Result<(), Fatal> {
+        let is_terminal = std::io::stdout().is_terminal();
+        let format = self.format.unwrap_or(if is_terminal { Format::Human } else { Format::Json });
+        output::print(format::render(blockers, format, output::colour(is_terminal)))
+    }
+}
+
 impl PlanArg {
+    pub fn named(plan: String) -> Self {
+        Self { plan }
+    }
+
+    /// Every plan that the argument stands for.
+    pub fn all(&self, project: &Project) -> Result<Vec<Reading>, Fatal> {
+        Ok(read::locate(&self.plan, project)?)
+    }
+
     /// The plan, faults and all, and the configuration with all five layers.
     pub fn load(&self, flags: &Overrides) -> Result<(Reading, Config), Fatal> {
         let base = Config::load(Project::current())?.with_flags(flags);
-        let found = read::locate(&self.plan, &base.project)?.into_iter().next();
+        let found = self.all(&base.project)?.into_iter().next();
         let reading =
             found.ok_or_else(|| Fatal::usage("the file holds no plan", "name another file"))?;
         let config = reading.plan.configure(&base);

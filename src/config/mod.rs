@@ -8,8 +8,9 @@ pub mod preset_file;
 mod resolve;
 mod settings;
 
+pub use crate::source::absolute;
 pub use built_in::BuiltIn;
 pub use layer::{LAND_MODE, Layer, Origin, SCHEMA};
-pub use place::{CONFIG_FILE, Project, absolute};
+pub use place::{CONFIG_FILE, Project};
 pub use resolve::{Config, Overrides};
 pub use settings::*;

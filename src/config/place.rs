@@ -1,7 +1,9 @@
 //! Where a project's root and the user's own folder are.
 
 use std::env;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+
+use crate::source::absolute;
 
 pub const CONFIG_FILE: &str = ".harness.json";
 
@@ -25,6 +27,17 @@ impl Project {
         Self { root: root.to_owned(), is_repository: checkout.is_some(), home: home() }
     }
 
+    /// The project of a file or folder. One that is in none belongs with the working directory.
+    pub fn holding(path: &Path) -> Self {
+        let own = Self::around(path);
+        if own.is_repository || own.root.join(CONFIG_FILE).exists() {
+            return own;
+        }
+        let here = absolute(Path::new("."));
+        let folder = if path.is_dir() { own.root.clone() } else { own.root.with_file_name("") };
+        Self { root: if folder.starts_with(&here) { here } else { folder }, ..own }
+    }
+
     pub fn current() -> Self {
         Self::around(Path::new("."))
     }
@@ -45,20 +58,6 @@ impl Project {
             _ => target,
         }
     }
-}
-
-/// Absolute, with `.` and `..` resolved by name; links are left as they are.
-pub fn absolute(path: &Path) -> PathBuf {
-    let start = if path.is_absolute() { None } else { env::current_dir().ok() };
-    let mut resolved = start.unwrap_or_default();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = resolved.pop(),
-            other => resolved.push(other),
-        }
-    }
-    resolved
 }
 
 fn home() -> PathBuf {

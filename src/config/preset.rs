@@ -72,16 +72,10 @@ pub struct Preset {
 impl Preset {
     /// `None` if the file has a fault, which the preset rules name.
     pub fn resolve(file: &PresetFile) -> Option<Self> {
-        let bind = |written: &WrittenBinding| {
-            Some(Binding {
-                adapter: file.adapter(&written.adapter)?,
-                model: written.model.clone().map(|model| model.value),
-                effort: written.effort.clone(),
-            })
-        };
         let tiered = |written: &WrittenBinding| {
-            let tiers = written.tiers.iter().map(|(tier, each)| Some((tier.clone(), bind(each)?)));
-            Some(Tiered { usual: bind(written)?, tiers: tiers.collect::<Option<_>>()? })
+            let tiers =
+                written.tiers.iter().map(|(tier, each)| Some((tier.clone(), file.binding(each)?)));
+            Some(Tiered { usual: file.binding(written)?, tiers: tiers.collect::<Option<_>>()? })
         };
         let seat = |name: &str| {
             file.seats.get(name).into_iter().flatten().map(tiered).collect::<Option<Vec<_>>>()

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::preset::{Adapter, AdapterKind};
+use super::preset::{Adapter, AdapterKind, Binding};
 use super::{BuiltIn, Project, absolute};
 use crate::source::schema::{Schema, newer_version};
 use crate::source::tree::{Node, Parsed};
@@ -113,6 +113,15 @@ impl PresetFile {
     pub fn bindings(&self) -> impl Iterator<Item = &WrittenBinding> {
         let seats = self.seats.values().flatten();
         seats.flat_map(|seat| std::iter::once(seat).chain(seat.tiers.values()))
+    }
+
+    /// `None` if its adapter is unknown.
+    pub fn binding(&self, written: &WrittenBinding) -> Option<Binding> {
+        Some(Binding {
+            adapter: self.adapter(&written.adapter)?,
+            model: written.model.as_deref().cloned(),
+            effort: written.effort.clone(),
+        })
     }
 
     pub fn adapter(&self, name: &str) -> Option<Adapter> {

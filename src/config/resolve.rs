@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::ops::Deref;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
@@ -43,15 +44,32 @@ impl Config {
 
     /// The defaults, the user's file and the repository's.
     pub fn load(project: Project) -> Result<Self, Problem> {
-        let user = read(&project.home.join("config.json"), Origin::User)?;
         let repo = read(&project.path(CONFIG_FILE), Origin::Repo)?;
-        Ok(Self::defaults(project).with(Origin::User, user).with(Origin::Repo, repo))
+        Ok(Self::of_user(project)?.with(Origin::Repo, repo))
+    }
+
+    /// As [`Self::load`], but with whatever is sound in this text of the repository's file.
+    /// It is for when that file is itself being linted, which reports its faults.
+    pub fn load_with(project: Project, repo: &Arc<SourceFile>) -> Result<Self, Problem> {
+        Ok(Self::of_user(project)?.with(Origin::Repo, Layer::parse(repo).0))
+    }
+
+    fn of_user(project: Project) -> Result<Self, Problem> {
+        let user = read(&project.home.join("config.json"), Origin::User)?;
+        Ok(Self::defaults(project).with(Origin::User, user))
     }
 
     pub fn with_flags(self, flags: &Overrides) -> Self {
         let mut values = to_map(flags);
         values.retain(|_, value| !value.is_null());
         self.with(Origin::Cli, Layer { values, node: None })
+    }
+
+    /// Adds the answers that an earlier start of a run was given, where no layer has one now.
+    pub fn with_answers(self, answers: BTreeMap<String, String>) -> Self {
+        let mut defaults = to_map(&Settings::default());
+        defaults.insert("decisions".into(), to_map(&answers).into());
+        self.with(Origin::Defaults, Layer { values: defaults, node: None })
     }
 
     /// Sets one layer. It takes its own place in the order, whenever it is added.

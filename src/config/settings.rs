@@ -146,6 +146,10 @@ impl PathSet {
         self.patterns.iter().find(|pattern| pattern.covers(path))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.patterns.is_empty()
+    }
+
     pub fn covers(&self, path: &str) -> bool {
         self.covering(path).is_some()
     }

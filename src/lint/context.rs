@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use super::Memo;
 use crate::config::Config;
-use crate::source::Finding;
+use crate::source::{Files, Finding, Problem};
 
 /// Runs a command line in a folder, and returns what it printed or why it could not.
 pub type Exec = fn(&Config, &str, &Path) -> Result<String, String>;
@@ -12,6 +13,10 @@ pub type Exec = fn(&Config, &str, &Path) -> Result<String, String>;
 pub struct Context<'a> {
     /// Of the project that holds the file.
     pub config: &'a Config,
+    pub files: &'a Files,
+    pub memo: &'a Memo,
+    /// Show a plan's blockers as errors, whatever would quiet them.
+    pub is_strict: bool,
     /// Builds this program's own parser.
     pub own_parser: fn() -> clap::Command,
     /// Present only with `--allow-exec`.
@@ -45,23 +50,35 @@ impl Kind {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Report {
     pub findings: Vec<Finding>,
     /// One entry for each thing that was checked.
     pub checked: Vec<Kind>,
     /// What a rule could not be sure of, and why. `--verbose` prints these.
     pub unsure: Vec<String>,
+    /// Paths that could not be read or written.
+    pub problems: Vec<Problem>,
+    /// Files that are of no known kind.
+    pub skipped: usize,
+    /// Files and folders that `lint.exclude` names.
+    pub excluded: usize,
+    /// Findings that a baseline hides.
+    pub known: usize,
 }
 
 impl Report {
     pub fn of(kind: Kind, findings: Vec<Finding>) -> Self {
-        Self { findings, checked: vec![kind], unsure: Vec::new() }
+        Self { findings, checked: vec![kind], ..Self::default() }
     }
 
     pub fn absorb(&mut self, other: Report) {
         self.findings.extend(other.findings);
         self.checked.extend(other.checked);
         self.unsure.extend(other.unsure);
+        self.problems.extend(other.problems);
+        self.skipped += other.skipped;
+        self.excluded += other.excluded;
+        self.known += other.known;
     }
 }

@@ -1,6 +1,18 @@
-//! Finds files, gathers facts, applies the rules and reports.
+//! Finds files, gathers facts, applies the rules and reports. It starts no process.
 
 mod artifacts;
+pub mod baseline;
 mod context;
+mod discover;
+mod file;
+pub mod fix;
+pub mod format;
+mod job;
+pub mod plan;
+pub mod policy;
+pub mod preset;
+mod settings;
 
-pub use context::{Context, Kind, Report};
+pub use artifacts::Memo;
+pub use context::{Context, Exec, Kind, Report};
+pub use job::{BaselineChoice, Job, Options};

@@ -7,7 +7,7 @@ use sha2::{Digest as _, Sha256};
 
 use super::input::Input;
 use super::record::TaskRecord;
-use super::{Decision, Order, Plan};
+use super::{Decision, Plan};
 use crate::config::Settings;
 use crate::source::Allow;
 
@@ -65,7 +65,6 @@ pub fn covered_fields() -> &'static [&'static str] {
 impl Digest {
     pub(super) fn of(
         plan: &Plan,
-        order: &Order,
         members: &[usize],
         inputs: &[Input],
         decisions: &[Decision],
@@ -78,7 +77,7 @@ impl Digest {
             values.entry(name.into()).or_default().push(value);
         };
         for (place, &task) in members.iter().enumerate() {
-            let mut record = TaskRecord::of(plan, order, task);
+            let mut record = TaskRecord::of(plan, task);
             record.deps.sort_unstable();
             let Ok(Json::Object(fields)) = serde_json::to_value(record) else { continue };
             for (key, value) in

@@ -1,6 +1,7 @@
 //! Plans of every format, read into one model; their order, units of work and digests.
 
 mod digest;
+pub mod graph;
 mod grouping;
 pub mod input;
 pub mod order;

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 
 use super::{Claim, Order, Task};
+use crate::source::PathPattern;
 
 /// Claims on one path by tasks that may run together.
 pub struct Conflict<'a> {
+    pub path: &'a PathPattern,
     /// In document order. Each of these tasks may run together with at least one other.
     pub claims: Vec<(usize, &'a Claim)>,
 }
@@ -43,7 +45,7 @@ pub fn conflicts<'a>(
         }
         claims.sort_by_key(|&(task, _)| task);
         claims.dedup_by_key(|&mut (task, _)| task);
-        found.extend((!claims.is_empty()).then_some(Conflict { claims }));
+        found.extend((!claims.is_empty()).then_some(Conflict { path: pattern, claims }));
     }
     found
 }

@@ -1,5 +1,6 @@
 //! A plan, whatever format it was written in.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -38,15 +39,15 @@ pub struct Notation {
     pub dialect: &'static str,
     /// It was written for this program, so heuristic findings are errors.
     pub is_native: bool,
-    /// It has a place for acceptance commands.
-    pub has_commands: bool,
     pub unit: UnitSize,
     /// What it calls a task's dependencies.
     pub deps: &'static str,
     /// What it calls a task's file claims.
     pub claims: &'static str,
-    /// How a command is added to a task, as a next step.
-    pub add_command: &'static str,
+    /// How a task is added, as a next step.
+    pub add_task: &'static str,
+    /// How a command is added to a task. `None` if the format has no place for one.
+    pub add_command: Option<&'static str>,
 }
 
 /// Something that every agent is told. It is no part of any digest.
@@ -152,6 +153,19 @@ impl Plan {
             }
             self.allows.push(allow);
         }
+    }
+
+    /// The ids that a task depends on: those that it states, then those that its format implies.
+    pub fn dep_ids(&self, task: usize) -> Vec<&str> {
+        let implied = self.tasks[task].follows.iter().map(|&earlier| &self.tasks[earlier].id);
+        let mut seen = HashSet::new();
+        self.tasks[task]
+            .deps
+            .iter()
+            .chain(implied)
+            .map(|id| id.as_str())
+            .filter(|id| seen.insert(*id))
+            .collect()
     }
 
     pub fn gate(&self, id: &str) -> Option<&Gate> {

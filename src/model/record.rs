@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::{Check, Claim, Criterion, Order, Plan, Task};
+use super::{Check, Claim, Criterion, Plan, Task};
 use crate::config::preset::Seat;
 use crate::source::Spanned;
 
@@ -77,7 +77,7 @@ fn texts(values: &[Spanned<String>]) -> Vec<&str> {
 }
 
 impl<'a> TaskRecord<'a> {
-    pub fn of(plan: &'a Plan, order: &Order, index: usize) -> Self {
+    pub fn of(plan: &'a Plan, index: usize) -> Self {
         let task: &Task = &plan.tasks[index];
         let paths = |guessed: bool| {
             let claims = task.claims.iter().filter(|claim| claim.is_guessed() == guessed);
@@ -85,16 +85,13 @@ impl<'a> TaskRecord<'a> {
         };
         let described = task.criteria.iter().rposition(|each| !is_only_a_command(each));
         let (acceptance, verify) = task.criteria.split_at(described.map_or(0, |last| last + 1));
-        let mut deps: Vec<&str> =
-            order.deps(index).iter().map(|&dep| plan.tasks[dep].id.as_str()).collect();
-        deps.extend(texts(&task.deps).into_iter().filter(|id| order.index_of(id).is_none()));
         Self {
             id: &task.id,
             title: text(&task.title),
             group: text(&task.group),
             wave: task.wave.as_deref().copied(),
             phase: task.phase.as_deref().copied().filter(|&phase| phase != 0),
-            deps,
+            deps: plan.dep_ids(index),
             desc: if task.desc.trim().is_empty() {
                 text(&task.title).unwrap_or(&task.id)
             } else {

@@ -235,7 +235,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     /// The unit that comes after `earlier`.
     fn unit(&mut self, earlier: &[Unit], stage: Option<usize>) -> Unit {
-        let Self { plan, config, order, grouping, .. } = *self;
+        let Self { plan, config, grouping, .. } = *self;
         let members = &grouping.units[earlier.len()];
         let tasks: Vec<Task> = members.iter().map(|&task| plan.tasks[task].clone()).collect();
         let id = grouping.id(plan, earlier.len());
@@ -257,7 +257,7 @@ impl Builder<'_> {
             stage,
             criteria: criteria(&tasks, kind, config.verify.as_deref()),
             bootstrap: tasks.iter().any(|task| task.bootstrap),
-            digest: Digest::of(plan, order, members, &inputs, &decisions, config),
+            digest: Digest::of(plan, members, &inputs, &decisions, config),
             inputs,
             decisions,
             tasks,

@@ -1,14 +1,20 @@
 //! The gate before a run. It only reads, and it alone can construct the value that a run needs.
 
+mod adapters;
+mod repository;
+
 use std::ops::Deref;
 
 use crate::config::preset::Preset;
-use crate::config::preset_file::PresetFile;
 use crate::config::{Config, LandMode};
+use crate::journal::{Journal, Run};
+use crate::lint::{self, policy};
 use crate::model::read::Reading;
 use crate::model::{Plan, Schedule};
-use crate::source::{Finding, Problem};
-use crate::sys::git::{Oid, Repository};
+use crate::rules::readiness;
+use crate::source::{Finding, Oid, Problem};
+use crate::store;
+use crate::sys::git::Repository;
 
 /// Proof that nothing blocks a run. It cannot be made or changed outside this module.
 pub struct Cleared(Judged);
@@ -55,32 +61,58 @@ pub enum Start {
     Fresh,
 }
 
-pub fn check(reading: Reading, config: Config, _start: Start) -> Result<Verdict, Problem> {
-    let Reading { plan, findings } = reading;
-    let ready = || {
-        let preset = Preset::resolve(&PresetFile::find(&config.preset, &config.project).ok()??)?;
-        let repository = Repository::discover(&config.project.root).ok()??;
-        let base_branch =
-            config.base_branch.clone().or(repository.git().current_branch().ok()?)?;
-        let base_head = repository.git().branch_head(&base_branch).ok()??;
-        Some((preset, config.land_mode?, repository, base_branch, base_head))
+/// What a run would go on from.
+enum Earlier {
+    Nothing,
+    Run(Box<Run>),
+    /// A journal that is damaged or too new. The engine refuses that in its own words.
+    Unreadable,
+    /// A run that is to be archived.
+    Archived,
+}
+
+pub fn check(reading: Reading, config: Config, start: Start) -> Result<Verdict, Problem> {
+    let plan = &reading.plan;
+    let earlier = earlier(plan, &config, start);
+    let config = match &earlier {
+        Earlier::Run(run) => config.with_answers(run.decisions()),
+        _ => config,
     };
-    let Some((preset, land_mode, repository, base_branch, base_head)) =
-        ready().filter(|_| findings.is_empty())
+    let mut findings = lint::plan::examine(&reading, &config).findings;
+    let preset = adapters::preset(&config, &plan.head, &mut findings)?;
+    let git = repository::examine(&plan.slug, &config, &earlier);
+    findings.extend(
+        git.faults.iter().map(|fault| readiness::git_not_ready(fault, &config, &plan.head)),
+    );
+    findings.extend(readiness::land_mode(&config, &plan.head, || git.pull_request_facts()));
+    let policy::Blockers { blockers, lifted } = policy::for_preflight(findings, &plan.allows);
+    let (true, Some(preset), Some(land_mode), Some(base)) =
+        (blockers.is_empty(), preset, config.land_mode, git.base)
     else {
-        return Ok(Verdict::Blocked(findings));
+        return Ok(Verdict::Blocked(policy::present(blockers)));
     };
-    let schedule = Schedule::of(&plan, &config, false);
-    let judged = Judged {
-        plan,
+    let schedule = Schedule::of(plan, &config, base.is_new_project(&config, &earlier)?);
+    Ok(Verdict::Cleared(Box::new(Cleared(Judged {
+        plan: reading.plan,
         config,
         schedule,
         preset,
         land_mode,
-        repository,
-        base_branch,
-        base_head,
-        lifted: Vec::new(),
-    };
-    Ok(Verdict::Cleared(Box::new(Cleared(judged))))
+        repository: base.repository,
+        base_branch: base.branch,
+        base_head: base.head,
+        lifted: lifted.into_iter().map(|(finding, reason)| Lifted { finding, reason }).collect(),
+    }))))
+}
+
+fn earlier(plan: &Plan, config: &Config, start: Start) -> Earlier {
+    let path = store::journal_path(&config.project.root, &plan.slug);
+    match start {
+        Start::Fresh => Earlier::Archived,
+        Start::Resume => match Journal::read(&path) {
+            Ok(Some(journal)) => Earlier::Run(Box::new(journal.run)),
+            Ok(None) => Earlier::Nothing,
+            Err(_) => Earlier::Unreadable,
+        },
+    }
 }

@@ -3,4 +3,46 @@
 pub mod flags;
 pub mod journal;
 pub mod manifest;
+pub mod plan;
+pub mod preset;
+pub mod readiness;
+pub mod secret;
 pub mod skill;
+pub mod unused_allow;
+
+use crate::source::{Rule, rule};
+
+static ANY_FILE: &[&Rule] = &[
+    &rule::SYNTAX,
+    &rule::SCHEMA,
+    &rule::FORMAT_VERSION,
+    &rule::LIMIT,
+    &secret::RULE,
+    &unused_allow::RULE,
+];
+
+/// In the order in which `explain` lists them.
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    let others = [
+        readiness::RULES,
+        preset::RULES,
+        skill::RULES,
+        flags::RULES,
+        manifest::RULES,
+        journal::RULES,
+    ];
+    let plan = plan::REGISTRY.iter().map(|&(rule, _)| rule);
+    ANY_FILE.iter().copied().chain(plan).chain(others.into_iter().flatten().copied())
+}
+
+pub fn find(id: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.id == id)
+}
+
+/// The next step for someone who wrote an id that no rule has.
+pub fn suggest(id: &str) -> String {
+    match crate::source::text::nearest(id, all().map(|rule| rule.id)) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "`harness explain` lists the rules".to_owned(),
+    }
+}

@@ -1,8 +1,8 @@
 //! The one diagnostic type. It becomes text, JSON, SARIF or LSP only at the edge.
 
-use super::{Level, Rule, Span};
+use super::{Blocks, Level, Rule, Span};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Warning,
@@ -35,6 +35,8 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// Findings of one rule that share a series are shown as one, once allows have been applied.
     pub series: Option<String>,
+    /// It blocks no run although its rule can, as when its task is already done.
+    pub is_advisory: bool,
 }
 
 /// The other half of a fault that lies in two places.
@@ -89,6 +91,7 @@ impl Finding {
             related: Vec::new(),
             fix: None,
             series: None,
+            is_advisory: false,
         }
     }
 
@@ -133,12 +136,24 @@ impl Finding {
         self.severity == Severity::Error
     }
 
+    /// Whether preflight would refuse a run for it, unless an allow lifts it.
+    pub fn is_blocker(&self) -> bool {
+        match self.rule.blocks {
+            _ if self.is_advisory => false,
+            Blocks::Never => false,
+            Blocks::IfError => self.is_error(),
+            Blocks::Always | Blocks::UnlessAllowed => true,
+        }
+    }
+
+    /// Equal for one fault that was found twice, as through two plans that share a preset.
+    pub fn identity(&self) -> impl Ord + '_ {
+        let span = &self.span;
+        (span.path(), span.line(), span.range().start, self.rule.id, &self.message)
+    }
+
     /// Orders findings as they are printed: by path, then position.
     pub fn sort(findings: &mut [Finding]) {
-        fn key(finding: &Finding) -> impl Ord + '_ {
-            let span = &finding.span;
-            (span.path(), span.line(), span.range().start, finding.rule.id, &finding.message)
-        }
-        findings.sort_by(|a, b| key(a).cmp(&key(b)));
+        findings.sort_by(|a, b| a.identity().cmp(&b.identity()));
     }
 }

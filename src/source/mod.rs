@@ -1,7 +1,9 @@
 //! Text, spans and findings: what every other module speaks in.
 
 mod allow;
+pub mod edit;
 mod file;
+mod files;
 mod finding;
 pub mod frontmatter;
 pub mod json;
@@ -18,7 +20,8 @@ pub mod yaml;
 
 pub use allow::Allow;
 pub use file::{LoadError, Position, SourceFile};
-pub use finding::{Edit, Finding, Fix, Safety, Severity};
+pub use files::{Files, absolute};
+pub use finding::{Edit, Finding, Fix, Related, Safety, Severity};
 pub use oid::Oid;
 pub use pattern::PathPattern;
 pub use problem::Problem;

@@ -35,6 +35,11 @@ impl Rule {
         let lines = self.page.lines().skip(1).skip_while(|line| line.is_empty());
         lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
     }
+
+    /// The first sentence of its summary.
+    pub fn headline(&self) -> String {
+        self.summary().split_inclusive(". ").next().unwrap_or_default().trim_end().to_owned()
+    }
 }
 
 impl PartialEq for Rule {

@@ -3,6 +3,7 @@
 //! Every file and every line of agent output passes through here, so a plain search for the
 //! prefixes does the work of a regular expression that would take longer to compile than to run.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::memmem;
@@ -50,8 +51,13 @@ const SHAPES: &[Shape] = &[
     shape(&["hf_"], "a Hugging Face token", "", 34..41),
 ];
 
+const SHORTEST: usize = 20;
+
 /// In order, and not overlapping.
 pub fn find(text: &str) -> Vec<Token> {
+    if !text.split(|c: char| !c.is_ascii_graphic()).any(|word| word.len() >= SHORTEST) {
+        return Vec::new();
+    }
     let mut tokens: Vec<Token> = private_keys(text).collect();
     for shape in SHAPES {
         for prefix in shape.prefixes {
@@ -62,6 +68,16 @@ pub fn find(text: &str) -> Vec<Token> {
     tokens.sort_by_key(|token| token.range.start);
     tokens.dedup_by(|later, earlier| later.range.start < earlier.range.end);
     tokens
+}
+
+/// The text with stars for each credential. Lengths and line ends stay, so places in it hold.
+pub fn mask(text: &str) -> Cow<'_, str> {
+    let mut masked = Cow::Borrowed(text);
+    for Token { range, .. } in find(text).into_iter().filter(|token| token.looks_real) {
+        let stars = text[range.clone()].replace(|c: char| !c.is_ascii_whitespace(), "*");
+        masked.to_mut().replace_range(range, &stars);
+    }
+    masked
 }
 
 impl Shape {

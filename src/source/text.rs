@@ -52,8 +52,24 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// A user's value as a message shows it: in backticks, on one line, and short.
 pub fn quoted(value: &str) -> String {
-    let words: Vec<&str> = value.split_whitespace().take(80).collect();
-    format!("`{}`", clip(&words.join(" "), 80))
+    // Masked first, since a credential that is cut short would no longer be recognised.
+    let masked = super::secret::mask(&value[..value.floor_char_boundary(2048)]);
+    let words: Vec<&str> = masked.split_whitespace().take(80).collect();
+    format!("`{}`", clip(&words.join(" ").replace('`', "'"), 80))
+}
+
+/// One line of JSON in which nothing is left that a terminal would act on.
+pub fn json_line(value: &impl serde::Serialize) -> String {
+    let json = serde_json::to_string(value).unwrap_or_default();
+    let mut line = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        if is_unprintable(c) {
+            line.push_str(&format!("\\u{:04x}", u32::from(c)));
+        } else {
+            line.push(c);
+        }
+    }
+    line + "\n"
 }
 
 /// "1 task", "2 tasks".

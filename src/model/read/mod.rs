@@ -57,14 +57,14 @@ fn extension(path: &Path) -> String {
 }
 
 /// Whether the file lies directly in a folder called `plans`.
-pub fn is_in_plans_folder(path: &Path) -> bool {
+pub fn is_placed_as_plan(path: &Path) -> bool {
     let path = crate::config::absolute(path);
     path.parent().and_then(Path::file_name).is_some_and(|name| name.eq_ignore_ascii_case("plans"))
 }
 
 /// The plans in a file. There are none if it is not a plan, unless `is_forced`.
 pub fn read(file: &Arc<SourceFile>, is_forced: bool) -> Vec<Reading> {
-    let is_placed = || is_forced || is_in_plans_folder(file.path());
+    let is_placed = || is_forced || is_placed_as_plan(file.path());
     let is_native = match &*extension(file.path()) {
         "jsonl" => true,
         "md" | "markdown" => false,

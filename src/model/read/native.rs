@@ -18,11 +18,11 @@ use crate::source::{Allow, Finding, SourceFile, Spanned, json, rule};
 static NOTATION: Notation = Notation {
     dialect: "native",
     is_native: true,
-    has_commands: true,
     unit: UnitSize::Group,
     deps: "`deps`",
     claims: "`files_modify`",
-    add_command: "add `\"verify\": \"COMMAND\"` to the task",
+    add_task: r#"add a line such as {"type":"task","id":"…","desc":"…","verify":"…"}"#,
+    add_command: Some(r#"add `"verify": "COMMAND"` to the task"#),
 };
 
 const SPEC: &str = include_str!("../../../spec/plan.schema.json");

@@ -22,11 +22,11 @@ use outline::{Outline, Section};
 static NOTATION: Notation = Notation {
     dialect: "markdown",
     is_native: false,
-    has_commands: true,
     unit: UnitSize::Task,
     deps: "`Blocked by`",
     claims: "`Files`",
-    add_command: "add a line such as \"Run: `COMMAND`\" to the task",
+    add_task: "add a heading such as `### Task 1: title`",
+    add_command: Some(r#"add a line such as "Run: `COMMAND`" to the task"#),
 };
 
 /// Whether the file is worth parsing: some line looks like a task's heading.

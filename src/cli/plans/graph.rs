@@ -1,0 +1,48 @@
+//! `harness graph`.
+
+use crate::cli::shared::PlanArg;
+use crate::cli::{Exit, Fatal, output};
+use crate::config::{Config, Project};
+use crate::lint;
+use crate::model::graph::Graph;
+use crate::source::text::{count, printable};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    plan: PlanArg,
+    /// How the schedule is drawn
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Mermaid,
+    Dot,
+    Json,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Fatal> {
+    let base = Config::load(Project::current())?;
+    for reading in args.plan.all(&base.project)? {
+        let graph = Graph::of(&reading.plan);
+        output::print(match args.format {
+            Format::Text => graph.text(),
+            Format::Mermaid => graph.mermaid(),
+            Format::Dot => graph.dot(),
+            Format::Json => graph.json(),
+        })?;
+        let findings = lint::plan::examine(&reading, &reading.plan.configure(&base)).findings;
+        let errors = findings.iter().filter(|finding| finding.is_error()).count();
+        if errors > 0 {
+            let path = reading.plan.path.display();
+            output::note(printable(&format!(
+                "{path} has {}; `harness lint` shows them.",
+                count(errors, "error")
+            )));
+        }
+    }
+    Ok(Exit::Success)
+}

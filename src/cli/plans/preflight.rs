@@ -1,0 +1,46 @@
+//! `harness preflight`.
+
+use crate::cli::shared::{BlockerFormat, PlanArg, SettingFlags};
+use crate::cli::{Exit, Fatal, output};
+use crate::model::UnitKind;
+use crate::preflight::{self, Start, Verdict};
+use crate::source::text::{count, printable};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    plan: PlanArg,
+    #[command(flatten)]
+    flags: SettingFlags,
+    #[command(flatten)]
+    format: BlockerFormat,
+    /// Judge it as a new run, as `run --fresh` would start one
+    #[arg(long)]
+    fresh: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Fatal> {
+    let (reading, config) = args.plan.load(&args.flags.overrides())?;
+    match preflight::check(reading, config, if args.fresh { Start::Fresh } else { Start::Resume })?
+    {
+        Verdict::Blocked(blockers) => {
+            args.format.print(&blockers)?;
+            output::note(format!(
+                "Checked 1 plan. Found {}; a run would be refused.",
+                count(blockers.len(), "blocker")
+            ));
+            Ok(Exit::Failure)
+        }
+        Verdict::Cleared(cleared) => {
+            args.format.print(&[])?;
+            let open =
+                cleared.schedule.units.iter().filter(|unit| unit.kind != UnitKind::Done).count();
+            let (units, base, preset) =
+                (count(open, "unit"), &cleared.base_branch, &cleared.preset.name);
+            output::note(printable(&format!(
+                "Checked 1 plan. Nothing blocks a run: {units} of work on `{base}`, with the preset `{preset}`."
+            )));
+            Ok(Exit::Success)
+        }
+    }
+}

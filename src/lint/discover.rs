@@ -1,0 +1,162 @@
+//! Walks folders for the files that may be worth linting.
+
+use std::collections::{HashSet, VecDeque};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ignore::{DirEntry, WalkBuilder};
+
+use super::Report;
+use crate::config::{Config, PathSet, absolute};
+use crate::source::Problem;
+
+/// The paths that `lint.exclude` names.
+#[derive(Clone)]
+pub struct Exclusions {
+    root: PathBuf,
+    paths: PathSet,
+}
+
+impl Exclusions {
+    pub fn of(config: &Config) -> Self {
+        // As in .gitignore, a name with no folder in front matches at any depth.
+        let anchored = |pattern: &String| match pattern.trim_end_matches('/').contains('/') {
+            true => pattern.clone(),
+            false => format!("**/{}", pattern.trim_end_matches('/')),
+        };
+        Self {
+            root: config.project.root.clone(),
+            paths: config.lint.exclude.iter().map(anchored).collect::<Vec<_>>().into(),
+        }
+    }
+
+    pub fn cover(&self, absolute: &Path) -> bool {
+        !self.paths.is_empty()
+            && absolute
+                .strip_prefix(&self.root)
+                .is_ok_and(|path| self.paths.covers(&path.to_string_lossy()))
+    }
+}
+
+pub struct Walk<'a> {
+    pub config: &'a Config,
+    /// Asked of each file, by its absolute path.
+    pub is_wanted: &'a dyn Fn(&Path) -> bool,
+    pub report: &'a mut Report,
+}
+
+/// What the walker's filter shares with the walk.
+#[derive(Default)]
+struct Progress {
+    /// Real paths, so that no folder is walked twice through links.
+    visited: HashSet<PathBuf>,
+    excluded: usize,
+}
+
+impl Walk<'_> {
+    /// The wanted files below `folder`, with paths that start as `folder` does.
+    pub fn files(&mut self, folder: &Path) -> Vec<PathBuf> {
+        // Naming an excluded folder is asking for it after all.
+        let exclusions =
+            Some(Exclusions::of(self.config)).filter(|all| !all.cover(&absolute(folder)));
+        let progress = Arc::new(Mutex::new(Progress::default()));
+        let mut found = self.journals(folder);
+        // Links wait their turn, so that a file is found under its real path if it has one here.
+        let mut pending = VecDeque::from([folder.to_owned()]);
+        while let Some(top) = pending.pop_front() {
+            let mut links = self.walk(&top, exclusions.clone(), &progress, &mut found);
+            links.sort();
+            pending.extend(links);
+        }
+        self.report.excluded += progress.lock().unwrap_or_else(PoisonError::into_inner).excluded;
+        found
+            .into_iter()
+            .map(|path| path.strip_prefix(".").map_or(path.clone(), Path::to_owned))
+            .collect()
+    }
+
+    /// Adds the files of one tree, and returns the links to folders in it.
+    fn walk(
+        &mut self,
+        top: &Path,
+        exclusions: Option<Exclusions>,
+        progress: &Arc<Mutex<Progress>>,
+        found: &mut Vec<PathBuf>,
+    ) -> Vec<PathBuf> {
+        let real = top.canonicalize().unwrap_or_else(|_| top.to_owned());
+        if !progress.lock().unwrap_or_else(PoisonError::into_inner).visited.insert(real.clone()) {
+            self.report
+                .unsure
+                .push(format!("{}: a link to a folder that was already walked", top.display()));
+            return Vec::new();
+        }
+        let base = absolute(top);
+        let filter = entry_filter(top.to_owned(), real, exclusions, Arc::clone(progress));
+        let mut builder = WalkBuilder::new(top);
+        builder
+            .hidden(false)
+            .ignore(false)
+            .git_global(false)
+            .require_git(false)
+            .filter_entry(filter);
+        let mut links = Vec::new();
+        for entry in builder.build() {
+            match entry {
+                Err(error) if error.is_io() => {
+                    self.report.problems.push(Problem::unreadable(top, error))
+                }
+                Err(error) => self.report.unsure.push(error.to_string()),
+                Ok(entry) if entry.depth() == 0 || is_folder(&entry) => {}
+                Ok(entry) if entry.path_is_symlink() && entry.path().is_dir() => {
+                    links.push(entry.into_path())
+                }
+                Ok(entry) if (self.is_wanted)(&rebased(&entry, top, &base)) => {
+                    found.push(entry.into_path())
+                }
+                Ok(_) => self.report.skipped += 1,
+            }
+        }
+        links
+    }
+
+    /// Journals are read although git ignores them.
+    fn journals(&self, folder: &Path) -> Vec<PathBuf> {
+        let (base, exclusions) = (absolute(folder), Exclusions::of(self.config));
+        let runs = fs::read_dir(self.config.project.root.join(".harness/runs"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let journals = runs
+            .map(|run| run.path().join("journal.jsonl"))
+            .filter(|path| path.is_file() && !exclusions.cover(path));
+        journals.filter_map(|path| Some(folder.join(path.strip_prefix(&base).ok()?))).collect()
+    }
+}
+
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
+}
+
+fn rebased(entry: &DirEntry, top: &Path, onto: &Path) -> PathBuf {
+    onto.join(entry.path().strip_prefix(top).unwrap_or(entry.path()))
+}
+
+fn entry_filter(
+    top: PathBuf,
+    real: PathBuf,
+    exclusions: Option<Exclusions>,
+    progress: Arc<Mutex<Progress>>,
+) -> impl Fn(&DirEntry) -> bool {
+    let base = absolute(&top);
+    let exclusions = exclusions.filter(|all| !all.paths.is_empty());
+    move |entry| {
+        let progress = || progress.lock().unwrap_or_else(PoisonError::into_inner);
+        if exclusions.as_ref().is_some_and(|all| all.cover(&rebased(entry, &top, &base))) {
+            progress().excluded += 1;
+            return false;
+        }
+        !is_folder(entry)
+            || entry.file_name() != ".git" && progress().visited.insert(rebased(entry, &top, &real))
+    }
+}

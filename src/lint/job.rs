@@ -1,0 +1,163 @@
+//! One call of the linter: the files that its paths stand for, each with its project's settings.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::baseline::Baseline;
+use super::discover::{Exclusions, Walk};
+use super::file::{self, Selection};
+use super::{Context, Exec, Kind, Memo, Report, settings};
+use crate::config::{CONFIG_FILE, Config, Origin, Project, absolute};
+use crate::source::{Files, Finding, Problem};
+
+/// Below this, starting threads costs more than it saves.
+const WORTH_THREADS: usize = 8;
+
+#[derive(Clone)]
+pub struct Options {
+    pub kind: Option<Kind>,
+    pub is_strict: bool,
+    pub baseline: BaselineChoice,
+    pub own_parser: fn() -> clap::Command,
+    pub exec: Option<Exec>,
+}
+
+#[derive(Clone)]
+pub enum BaselineChoice {
+    Configured,
+    File(PathBuf),
+    None,
+}
+
+pub struct Job {
+    options: Options,
+    projects: Vec<ProjectFiles>,
+    /// What the search for files skipped or could not read.
+    search: Report,
+}
+
+struct ProjectFiles {
+    config: Config,
+    baseline: Baseline,
+    files: Vec<(PathBuf, Selection)>,
+}
+
+impl Job {
+    /// Fails only for bad configuration. A path that cannot be read is a problem in the report.
+    pub fn new(paths: &[PathBuf], files: &Files, options: Options) -> Result<Self, Problem> {
+        let mut job = Self { options, projects: Vec::new(), search: Report::default() };
+        for path in paths {
+            let is_folder = match path.metadata() {
+                _ if files.unsaved(path).is_some() => false,
+                Ok(found) => found.is_dir(),
+                Err(error) => {
+                    job.search.problems.push(Problem::unreadable(path, error));
+                    continue;
+                }
+            };
+            let index = job.project_of(path, paths, files)?;
+            if is_folder { job.add_folder(index, path) } else { job.add_file(index, path) }
+        }
+        let mut seen = HashSet::new();
+        for project in &mut job.projects {
+            project.files.sort_by(|(a, _), (b, _)| a.cmp(b));
+            project.files.retain(|(path, _)| seen.insert(absolute(path)));
+        }
+        Ok(job)
+    }
+
+    fn project_of(
+        &mut self,
+        path: &Path,
+        all: &[PathBuf],
+        files: &Files,
+    ) -> Result<usize, Problem> {
+        let project = Project::holding(path);
+        if let Some(known) = self.projects.iter().position(|each| each.config.project == project) {
+            return Ok(known);
+        }
+        let config_path = project.root.join(CONFIG_FILE);
+        let is_linted = all.iter().any(|path| config_path.starts_with(absolute(path)));
+        let config = match is_linted.then(|| files.load(&project.path(CONFIG_FILE))) {
+            Some(Ok(file)) => Config::load_with(project, &file)?,
+            _ => Config::load(project)?,
+        };
+        settings::require_known_rules(&config, is_linted.then_some(Origin::Repo))?;
+        let baseline = match (&self.options.baseline, &config.lint.baseline) {
+            (BaselineChoice::File(path), _) => Baseline::read(path)?,
+            (BaselineChoice::Configured, Some(path)) => Baseline::read(&config.project.path(path))?,
+            _ => Baseline::default(),
+        };
+        self.projects.push(ProjectFiles { config, baseline, files: Vec::new() });
+        Ok(self.projects.len() - 1)
+    }
+
+    fn add_file(&mut self, index: usize, path: &Path) {
+        let project = &mut self.projects[index];
+        if Exclusions::of(&project.config).cover(&absolute(path)) {
+            self.search.excluded += 1;
+        } else {
+            project.files.push((
+                path.to_owned(),
+                self.options.kind.map_or(Selection::Named, Selection::Forced),
+            ));
+        }
+    }
+
+    /// In a folder, `--kind` picks the files that could be of that kind.
+    fn add_folder(&mut self, index: usize, folder: &Path) {
+        let ProjectFiles { config, files, .. } = &mut self.projects[index];
+        let forced = self.options.kind;
+        let is_wanted = |path: &Path| {
+            file::kind_of(path, config).is_some_and(|kind| forced.is_none_or(|only| only == kind))
+        };
+        let found = Walk { config, is_wanted: &is_wanted, report: &mut self.search }.files(folder);
+        files.extend(found.into_iter().map(|path| (path, Selection::Walked)));
+    }
+
+    /// The project of the first path.
+    pub fn project(&self) -> Project {
+        self.projects.first().map_or_else(Project::current, |first| first.config.project.clone())
+    }
+
+    /// The findings are sorted, but a series is not merged yet; see [`super::policy::present`].
+    pub fn run(&self, files: &Files) -> Report {
+        let mut report = self.search.clone();
+        for project in &self.projects {
+            let Options { is_strict, own_parser, exec, .. } = self.options;
+            let context = Context {
+                config: &project.config,
+                files,
+                memo: &Memo::default(),
+                is_strict,
+                own_parser,
+                exec,
+            };
+            let mut found = check_all(&project.files, context);
+            Finding::sort(&mut found.findings);
+            found.findings.dedup_by(|later, earlier| later.identity() == earlier.identity());
+            found.known =
+                project.baseline.hide(&mut found.findings, &project.config.project, |each| {
+                    is_strict && each.is_blocker()
+                });
+            report.absorb(found);
+        }
+        report
+    }
+}
+
+fn check_all(files: &[(PathBuf, Selection)], context: Context) -> Report {
+    let check = |(path, selection): &(PathBuf, Selection)| file::check(path, *selection, context);
+    // Parsers recurse, so a worker gets as much stack as the main thread has.
+    let pool = (files.len() >= WORTH_THREADS)
+        .then(|| rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build());
+    let reports: Vec<Report> = match pool {
+        Some(Ok(pool)) => pool.install(|| files.par_iter().map(check).collect()),
+        _ => files.iter().map(check).collect(),
+    };
+    let mut all = Report::default();
+    reports.into_iter().for_each(|report| all.absorb(report));
+    all
+}

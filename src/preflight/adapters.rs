@@ -1,0 +1,57 @@
+//! Whether the configured preset is sound, and its agents can be called.
+
+use std::collections::HashSet;
+
+use crate::agents;
+use crate::config::Config;
+use crate::config::preset::{AdapterKind, Binding, Preset};
+use crate::config::preset_file::{PresetFile, WrittenBinding};
+use crate::lint;
+use crate::rules::preset::ADAPTER_UNAVAILABLE;
+use crate::rules::readiness;
+use crate::source::{Finding, Problem, Span};
+
+/// `None` if it has a fault, which is then among the findings.
+pub fn preset(
+    config: &Config,
+    head: &Span,
+    findings: &mut Vec<Finding>,
+) -> Result<Option<Preset>, Problem> {
+    // An invalid name has its own finding, and the default must not stand in for it.
+    if config.written("/preset").is_some_and(|(_, node)| node.as_str() != Some(&config.preset)) {
+        return Ok(None);
+    }
+    let place = readiness::place_of("preset", config, head);
+    let Some(file) = PresetFile::find(&config.preset, &config.project)? else {
+        let usable = lint::preset::usable(&config.project, is_installed);
+        findings.push(readiness::preset_missing(&config.preset, &place, &usable));
+        return Ok(None);
+    };
+    findings.extend(lint::preset::findings(&file));
+    let mut asked = HashSet::new();
+    let distinct = built_in_bindings(&file)
+        .filter(|(_, each)| asked.insert((each.adapter.name.clone(), each.model.clone())));
+    let mut causes = HashSet::new();
+    for (written, binding) in distinct {
+        if let Some(why) =
+            agents::availability(&binding).err().filter(|why| causes.insert(why.cause.clone()))
+        {
+            let span = if file.file.path().is_file() { &written.adapter.span } else { &place };
+            findings.push(Finding::new(&ADAPTER_UNAVAILABLE, span, why.cause).help(why.help));
+        }
+    }
+    Ok(Preset::resolve(&file))
+}
+
+/// Wrappers are files, which the preset's own rules have looked at.
+fn built_in_bindings(file: &PresetFile) -> impl Iterator<Item = (&WrittenBinding, Binding)> {
+    let bound = file.bindings().filter_map(|written| Some((written, file.binding(written)?)));
+    bound.filter(|(_, binding)| matches!(binding.adapter.kind, AdapterKind::BuiltIn(_)))
+}
+
+fn is_installed(file: &PresetFile) -> bool {
+    built_in_bindings(file).all(|(_, binding)| match binding.adapter.kind {
+        AdapterKind::BuiltIn(adapter) => agents::is_installed(adapter),
+        AdapterKind::Wrapper(_) => true,
+    })
+}

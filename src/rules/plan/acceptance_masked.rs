@@ -1,0 +1,204 @@
+//! A check whose exit status is thrown away.
+
+use super::Subject;
+use super::subject::ParsedCommand;
+use crate::model::shell::{Call, Joint, List, Pipeline, Role, Script, Stage};
+use crate::source::rule::rule;
+use crate::source::text::quoted;
+use crate::source::{Edit, Finding, Rule, Safety};
+
+pub static RULE: Rule = rule!("acceptance-masked", ErrorIfNative, UnlessAllowed);
+
+pub fn check(subject: &Subject) -> Vec<Finding> {
+    let has_pipefail = subject.config.shell.iter().any(|word| word.contains("pipefail"));
+    let mut findings = Vec::new();
+    for (each, script) in subject.scripts().filter(|(_, script)| script.can_fail()) {
+        findings.extend(piped(each, script).filter(|_| !has_pipefail));
+        let discarded = (0..script.lists.len())
+            .filter_map(|index| discarded(each, &script.lists[index], &script.lists[index + 1..]));
+        findings.extend(discarded.reduce(join));
+    }
+    findings
+}
+
+/// One finding for a command, with one fix for all of its places.
+fn join(first: Finding, mut next: Finding) -> Finding {
+    let mut joined = first.related(&next.span, "and here");
+    if let (Some(fix), Some(more)) = (&mut joined.fix, &mut next.fix) {
+        fix.edits.append(&mut more.edits);
+    }
+    joined
+}
+
+fn piped(each: &ParsedCommand, script: &Script) -> Option<Finding> {
+    let sets_pipefail = |call: &Call| {
+        call.argv().first() == Some(&"set")
+            && call.argv().contains(&"pipefail")
+            && !call.argv().contains(&"+o")
+    };
+    let guarded_from = script
+        .calls()
+        .find(|call| sets_pipefail(call))
+        .and_then(Call::range)
+        .map_or(usize::MAX, |range| range.start);
+    let lists =
+        script.all_lists().into_iter().filter(|list| list.can_fail() && !list.in_background);
+    let mut pipelines = lists.flat_map(|list| &list.pipelines).map(|(_, pipeline)| pipeline);
+    let (pipeline, filter) =
+        pipelines.find_map(|pipeline| Some((pipeline, pipeline.masking_filter()?)))?;
+    let range = filter
+        .range()
+        .filter(|range| range.start < guarded_from && !each.command.text.contains("PIPESTATUS"))?;
+    let name = filter.argv().first().copied().unwrap_or_default();
+    let source = pipeline.stages[0].call().map_or("the command before it".to_owned(), |call| {
+        quoted(
+            &call
+                .words
+                .iter()
+                .take(3)
+                .map(|word| each.text(word.range.clone()))
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
+    });
+    let finding = each.finding(
+        &RULE,
+        Some(range),
+        format!("the pipe to `{name}` drops the exit status of {source}"),
+    );
+    let finding = finding.label("only this status counts");
+    Some(
+        match pipeline
+            .stages
+            .iter()
+            .filter_map(Stage::call)
+            .any(|call| call.argv().first() == Some(&"head"))
+        {
+            // `head` closes the pipe early, and with pipefail that would fail a passing command.
+            true => finding.help("remove the pipe: long output is shortened anyway").fix(
+                Safety::Safe,
+                "remove the pipe",
+                without_filters(each, pipeline),
+            ),
+            false => {
+                let start = script
+                    .lists
+                    .first()
+                    .and_then(|list| list.stages().next()?.call()?.all_words().next());
+                let place = start
+                    .filter(|_| each.command.text.starts_with('#'))
+                    .and_then(|word| each.locate(word.range.clone()));
+                let edit = Edit::new(
+                    place.as_ref().unwrap_or(&each.command.text.span).before(),
+                    "set -o pipefail; ",
+                );
+                finding.help("start the command with `set -o pipefail;`, or remove the pipe").fix(
+                    Safety::Safe,
+                    "set pipefail",
+                    [edit],
+                )
+            }
+        },
+    )
+}
+
+/// Cuts off the filters with which a pipeline ends, unless one of them writes a file.
+fn without_filters(each: &ParsedCommand, pipeline: &Pipeline) -> Option<Edit> {
+    let only_shows = |call: &&Call| {
+        call.is_filter() && call.targets.is_empty() && call.argv().first() != Some(&"tee")
+    };
+    let count = pipeline.stages[1..]
+        .iter()
+        .rev()
+        .map_while(|stage| stage.call().filter(only_shows))
+        .count();
+    let filters = &pipeline.stages[pipeline.stages.len() - count..];
+    let (start, end) =
+        (filters.first()?.call()?.range()?.start, filters.last()?.call()?.range()?.end);
+    let kept = each.text(0..start).trim_end_matches([' ', '\t', '\n', '\\', '|', '&']).len();
+    Some(Edit::new(each.locate(kept..end)?, ""))
+}
+
+/// `bash -e` stops for none of these, so their failure is lost if anything follows them.
+fn discarded(each: &ParsedCommand, list: &List, later: &[List]) -> Option<Finding> {
+    let is_read = later.first().is_some_and(|next| {
+        matches!(next.stages().next(), Some(Stage::Branches(_) | Stage::Test))
+            && each.command.text.contains("$?")
+            || next
+                .stages()
+                .filter_map(Stage::call)
+                .flat_map(Call::all_words)
+                .any(|word| word.text.contains("$?"))
+    });
+    if list.in_background {
+        return in_background(each, list, later);
+    }
+    if later.is_empty() || is_read || !list.can_fail() || list.stages().any(Stage::can_leave) {
+        return None;
+    }
+    let ((_, last), earlier) = list.pipelines.split_last()?;
+    let (lost, what) = match earlier.iter().find(|(_, pipeline)| is_check(pipeline)) {
+        _ if list.pipelines.iter().any(|(joint, _)| *joint == Joint::Or) => return None,
+        Some((_, first)) if !is_condition(first, last) => (first, "before `&&`"),
+        _ if last.is_negated => (last, "after `!`"),
+        _ => return None,
+    };
+    let range = lost.stages[0].call().and_then(Call::range)?;
+    let message = format!(
+        "a failure of {} is ignored: `bash -e` does not stop for a command {what}",
+        quoted(each.text(range.clone()))
+    );
+    let end = list.stages().last()?.call()?.all_words().max_by_key(|word| word.range.end);
+    let edit = end
+        .and_then(|word| each.locate(word.range.clone()))
+        .map(|word| Edit::new(word.after(), " || exit 1"));
+    let help = "end that statement with `|| exit 1`, or join all the statements with `&&`";
+    Some(each.finding(&RULE, Some(range), message).help(help).fix(
+        Safety::Safe,
+        "stop at a failure",
+        edit,
+    ))
+}
+
+fn is_check(pipeline: &Pipeline) -> bool {
+    let is_groundwork = |call: &Call| {
+        call.role() == Role::Action || matches!(call.argv()[..], [] | ["source" | ".", ..])
+    };
+    pipeline.can_fail() && !pipeline.stages.iter().filter_map(Stage::call).all(is_groundwork)
+}
+
+/// `[ -f .env ] && source .env` is an `if`, and is meant to go on either way.
+fn is_condition(first: &Pipeline, last: &Pipeline) -> bool {
+    let is_test = |pipeline: &Pipeline| match &pipeline.stages[0] {
+        Stage::Call(call) => {
+            matches!(call.argv()[..], ["[" | "test" | "command" | "which" | "type", ..])
+        }
+        stage => matches!(stage, Stage::Test),
+    };
+    let reports =
+        last.stages[0].call().is_some_and(|call| matches!(call.role(), Role::Inert | Role::Search));
+    is_test(first) && !is_test(last) && !reports
+}
+
+/// A server that later statements talk to is no check; a test run that nothing waits for is.
+fn in_background(each: &ParsedCommand, list: &List, later: &[List]) -> Option<Finding> {
+    let mut calls = later.iter().flat_map(List::stages).filter_map(Stage::call);
+    let is_awaited = calls.any(|call| matches!(call.argv()[..], ["wait", _, ..]));
+    let is_check = |call: &Call| {
+        call.argv()
+            .iter()
+            .take(3)
+            .any(|word| ["test", "pytest", "jest", "lint", "check", "build"].contains(word))
+    };
+    let is_used =
+        later.iter().any(List::can_fail) && !list.stages().filter_map(Stage::call).any(is_check);
+    let range = list.range().filter(|_| list.can_fail() && !is_awaited && !is_used)?;
+    let message = format!(
+        "{} runs in the background, so its exit status is lost",
+        quoted(each.text(range.clone()))
+    );
+    Some(
+        each.finding(&RULE, Some(range), message)
+            .help("remove the `&`, or collect the status with `wait $!`"),
+    )
+}

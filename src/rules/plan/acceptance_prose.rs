@@ -1,0 +1,171 @@
+//! A sentence, a placeholder or broken shell where a command belongs.
+
+use std::ops::Range;
+
+use super::Subject;
+use crate::model::Command;
+use crate::model::shell::{Call, Script, Unparsed, Word, is_known_program, is_program_path};
+use crate::source::rule::rule;
+use crate::source::text::{quoted, range_in};
+use crate::source::{Finding, Rule};
+
+pub static RULE: Rule = rule!("acceptance-prose", ErrorIfNative, UnlessAllowed);
+
+pub enum Fault {
+    Sentence(Option<Range<usize>>),
+    Placeholder(Range<usize>),
+    Broken,
+}
+
+pub fn check(subject: &Subject) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for each in &subject.commands {
+        let whole = 0..each.command.text.len();
+        let (part, verdict, help) = match &each.prose {
+            None => continue,
+            Some(Fault::Sentence(part)) => (
+                part.clone().unwrap_or(whole),
+                "is a sentence, not a command",
+                "write the command that checks this, or make it a criterion for review",
+            ),
+            Some(Fault::Placeholder(part)) => (
+                part.clone(),
+                "is a placeholder, so the command cannot run",
+                "write the real value",
+            ),
+            Some(Fault::Broken) => (
+                whole,
+                "is not valid shell",
+                "close its quotes and brackets; `bash -n` shows the place",
+            ),
+        };
+        let message = format!("{} {verdict}", quoted(each.text(part.clone())));
+        findings.push(each.finding(&RULE, Some(part), message).help(help));
+    }
+    findings
+}
+
+/// Why a command is not one. The other acceptance rules leave such a command alone.
+pub fn fault(command: &Command, script: &Result<Script, Unparsed>) -> Option<Fault> {
+    let text = command.text.as_str();
+    let first = text.split_whitespace().next().unwrap_or_default();
+    if command.is_bare && !is_known_program(first) && !first.contains(['/', '=']) && first != "!" {
+        return Some(Fault::Sentence(None));
+    }
+    match script {
+        Ok(script) => {
+            let placeholder =
+                script.calls().find_map(|call| placeholder_in(call, text)).map(Fault::Placeholder);
+            placeholder.or_else(|| {
+                script
+                    .calls()
+                    .find(|call| is_sentence(call))
+                    .map(|call| Fault::Sentence(call.range()))
+            })
+        }
+        Err(Unparsed::Broken) => Some(match angle_placeholder(text) {
+            Some(part) => Fault::Placeholder(range_in(text, part)),
+            None if reads_as_english(&text.split_whitespace().collect::<Vec<_>>()) => {
+                Fault::Sentence(None)
+            }
+            None => Fault::Broken,
+        }),
+        Err(Unparsed::TooDeep | Unparsed::TooLong) => None,
+    }
+}
+
+/// The first `<a few words>`.
+fn angle_placeholder(text: &str) -> Option<&str> {
+    text.match_indices('<').take(100).find_map(|(at, _)| {
+        let rest = &text[at + 1..];
+        let inner = rest.split(|c: char| !c.is_alphanumeric() && !" -_/.".contains(c)).next()?;
+        let is_closed = rest[inner.len()..].starts_with('>') && !inner.ends_with([' ', '2']);
+        (is_closed && inner.starts_with(char::is_alphabetic) && !text[..at].ends_with('<'))
+            .then(|| &text[at..at + inner.len() + 2])
+    })
+}
+
+fn placeholder_in(call: &Call, text: &str) -> Option<Range<usize>> {
+    // To the shell, `<file>` is a redirection from `file` and another to whatever follows.
+    let redirected = call.targets.iter().find_map(|target| {
+        let from = text.get(target.range.start.checked_sub(1)?..)?;
+        angle_placeholder(from)
+            .filter(|part| from.starts_with(part))
+            .map(|part| range_in(text, part))
+    });
+    let is_stand_in = |(index, word): &(usize, &Word)| {
+        let word_text = word.text.as_str();
+        let is_marker =
+            ["todo", "tbd", "fixme", "n/a", "none", "missing", "manual", "...", "…", "-"]
+                .contains(&&*word_text.to_lowercase());
+        let is_template =
+            word_text.starts_with("{{") && word_text.ends_with("}}") && !word_text.contains('.');
+        !word.is_quoted
+            && (*index == 0 && is_marker
+                || is_template
+                || word_text == "…"
+                || word_text.trim_start_matches('/').starts_with("path/to/"))
+    };
+    redirected.or_else(|| {
+        call.words.iter().enumerate().find(is_stand_in).map(|(_, word)| word.range.clone())
+    })
+}
+
+fn is_sentence(call: &Call) -> bool {
+    let words: Vec<&str> = call
+        .words
+        .iter()
+        .map(|word| if word.is_quoted { "\"" } else { word.text.as_str() })
+        .collect();
+    call.assignments.is_empty() && reads_as_english(&words)
+}
+
+fn reads_as_english(words: &[&str]) -> bool {
+    const GLUE: [&str; 22] = [
+        "the",
+        "that",
+        "is",
+        "are",
+        "should",
+        "must",
+        "and",
+        "sure",
+        "it",
+        "an",
+        "of",
+        "was",
+        "be",
+        "passes",
+        "pass",
+        "works",
+        "succeeds",
+        "has",
+        "shows",
+        "exists",
+        "returns",
+        "correctly",
+    ];
+    // Programs that are verbs as well.
+    const VERBS: [&str; 9] =
+        ["make", "test", "go", "find", "open", "read", "set", "wait", "install"];
+    let Some((&first, rest)) = words.split_first() else { return false };
+    let glue = rest.iter().filter(|word| GLUE.contains(&word.trim_end_matches(['.', ',']))).count();
+    let has_flag = rest.iter().any(|word| word.starts_with('-') && word.len() > 1);
+    let is_word =
+        first.trim_end_matches([':', ',']).chars().all(char::is_alphabetic) && !first.is_empty();
+    let is_capitalised =
+        first.starts_with(char::is_uppercase) && !first.chars().skip(1).any(char::is_uppercase);
+    let is_other_script = first.starts_with(|c: char| !c.is_ascii());
+    match first {
+        _ if is_program_path(first) => false,
+        _ if is_other_script => true,
+        _ if VERBS.contains(&first) => glue > 0 && rest.len() > 2 && !has_flag,
+        "echo" | "printf" | "grep" | "git" => false,
+        _ if is_known_program(first) => {
+            !has_flag && (glue > 1 || matches!(rest.last(), Some(&("passes" | "succeeds"))))
+        }
+        "Rscript" | "R" | "Xvfb" => false,
+        _ if is_capitalised && is_word => !rest.is_empty() && (!has_flag || first == "Run"),
+        _ => is_word && glue > 0 && !has_flag,
+    }
+}

@@ -1,0 +1,75 @@
+//! A table of waves that omits a task or disagrees with it.
+
+use std::collections::HashSet;
+
+use super::Subject;
+use crate::model::{Task, WaveRow, WaveTable};
+use crate::source::rule::rule;
+use crate::source::text::{list, quoted};
+use crate::source::{Edit, Finding, Rule, Safety, Spanned};
+
+pub static RULE: Rule = rule!("wave-table", Warning, Never);
+
+pub fn check(subject: &Subject) -> Vec<Finding> {
+    let Some(table) = &subject.plan.wave_table else { return Vec::new() };
+    let entries =
+        || table.rows.iter().flat_map(|row| row.tasks.iter().map(move |entry| (row, entry)));
+    let listed: HashSet<&str> = entries().map(|(_, entry)| entry.as_str()).collect();
+    let omitted: Vec<&Task> =
+        subject.plan.tasks.iter().filter(|task| !listed.contains(task.id.as_str())).collect();
+    let wrong = entries().filter_map(|(row, entry)| disagreement(subject, row, entry));
+    wrong.chain(omission(table, &omitted)).collect()
+}
+
+fn disagreement(subject: &Subject, row: &WaveRow, entry: &Spanned<String>) -> Option<Finding> {
+    let name = quoted(entry);
+    let Some(index) = subject.order.index_of(entry) else {
+        let is_group = subject.plan.groups.iter().any(|group| group.id.value == entry.value);
+        let finding = Finding::new(
+            &RULE,
+            &entry.span,
+            format!("the wave table lists {name}, which is not a task"),
+        );
+        return (!is_group)
+            .then(|| finding.id(entry).help("correct the id, or remove it from the table"));
+    };
+    let own = subject.plan.tasks[index].wave.as_ref().filter(|own| own.value != *row.wave)?;
+    let message =
+        format!("the wave table puts task {name} in wave {}, but it is in wave {own}", row.wave);
+    Some(
+        Finding::new(&RULE, &entry.span, message)
+            .id(entry)
+            .label(format!("{name} is listed under wave {}", row.wave))
+            .related(&own.span, format!("{name} is in wave {own}"))
+            .help("correct the table: a run follows the task")
+            .series("disagreements"),
+    )
+}
+
+fn omission(table: &WaveTable, omitted: &[&Task]) -> Option<Finding> {
+    let (first, others) = omitted.split_first()?;
+    let names = list(omitted.iter().map(|task| quoted(&task.id)), "and");
+    let message =
+        format!("the wave table omits task{} {names}", if others.is_empty() { "" } else { "s" });
+    let finding =
+        Finding::new(&RULE, &first.id.span, message).id(&first.id).label("in no wave of the table");
+    let finding = others
+        .iter()
+        .fold(finding, |finding, task| finding.related(&task.id.span, "in no wave of the table"));
+    let edits = omitted.iter().map(|task| addition(table, task)).collect::<Option<Vec<Edit>>>();
+    let help = if others.is_empty() { "add it to its wave" } else { "add each to its wave" };
+    Some(finding.related(&table.span, "the table").help(help).fix(
+        Safety::Safe,
+        "complete the table",
+        edits.unwrap_or_default(),
+    ))
+}
+
+/// Puts the task at the head of its wave's row, spelled as its neighbour there is.
+fn addition(table: &WaveTable, task: &Task) -> Option<Edit> {
+    let wave = task.wave.as_ref().filter(|wave| task.span.contains(&wave.span))?;
+    let neighbour =
+        &table.rows.iter().find(|row| row.wave.value == wave.value)?.tasks.first()?.span;
+    let prefix = neighbour.text().split(|c: char| c.is_ascii_digit()).next()?;
+    Some(Edit::new(neighbour.before(), format!("{prefix}{}, ", task.id)))
+}

@@ -1,0 +1,47 @@
+//! The files on disk, with any text that is not saved yet laid over them.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::{LoadError, SourceFile};
+
+/// Unsaved text is an editor's buffer, standard input, or a file with fixes applied.
+#[derive(Clone, Default)]
+pub struct Files {
+    /// By absolute path.
+    unsaved: BTreeMap<PathBuf, Arc<SourceFile>>,
+}
+
+impl Files {
+    pub fn load(&self, path: &Path) -> Result<Arc<SourceFile>, LoadError> {
+        self.unsaved(path).map_or_else(|| SourceFile::load(path), |file| Ok(Arc::clone(file)))
+    }
+
+    pub fn unsaved(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        if self.unsaved.is_empty() { None } else { self.unsaved.get(&absolute(path)) }
+    }
+
+    pub fn insert(&mut self, file: Arc<SourceFile>) {
+        self.unsaved.insert(absolute(file.path()), file);
+    }
+
+    pub fn remove(&mut self, path: &Path) {
+        self.unsaved.remove(&absolute(path));
+    }
+}
+
+/// Absolute, with `.` and `..` resolved by name; links are left as they are.
+pub fn absolute(path: &Path) -> PathBuf {
+    let start = if path.is_absolute() { None } else { env::current_dir().ok() };
+    let mut resolved = start.unwrap_or_default();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = resolved.pop(),
+            other => resolved.push(other),
+        }
+    }
+    resolved
+}
