@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::availability::{self, Unavailable};
 use super::builtin::{Cli, Request};
-use super::finalise::{Ended, failure, finalise};
+use super::finalise::{Ended, finalise};
 use super::launch::Launch;
 use super::reply::{Reply, redact};
 use super::report::{Exit, Reader};
@@ -68,12 +68,12 @@ impl Call<'_> {
         let program = availability::program(self.binding).map_err(unavailable)?;
         if !self.workspace.is_dir() {
             let detail = format!("the workspace {} is gone", self.workspace.display());
-            return Err(failure(FailureClass::Environment, &detail));
+            return Err(Failure::new(FailureClass::Environment, &detail));
         }
         let (prompt, prompt_path) = (redact(self.prompt), self.folder.join("prompt.md"));
         let transcript = self.create_files(&prompt_path, &prompt).map_err(|error| {
             let detail = format!("cannot write in {}: {error}", self.folder.display());
-            failure(FailureClass::Environment, &detail)
+            Failure::new(FailureClass::Environment, &detail)
         })?;
 
         let (launch, mut reader, mut recorder): (_, Box<dyn Reader>, _) =
@@ -166,7 +166,7 @@ impl Call<'_> {
 }
 
 fn unavailable(Unavailable { cause, help }: Unavailable) -> Failure {
-    failure(FailureClass::AdapterUnavailable, &format!("{cause}\nTo mend it, {help}"))
+    Failure::new(FailureClass::AdapterUnavailable, &format!("{cause}\nTo mend it, {help}"))
 }
 
 /// The first line of a transcript, made from the very arguments that are passed.

@@ -41,8 +41,10 @@ pub fn finalise<R: Reply>(ended: &Ended<'_>, report: Report) -> Outcome<R> {
     Outcome { reply: ended.reply(report.ending), usage, thread: report.thread.map(name) }
 }
 
-pub fn failure(class: FailureClass, detail: &str) -> Failure {
-    Failure { class, detail: clip(&redact(detail), 4000).into_owned(), resume_at: None }
+impl Failure {
+    pub fn new(class: FailureClass, detail: &str) -> Self {
+        Self { class, detail: clip(&redact(detail), 4000).into_owned(), resume_at: None }
+    }
 }
 
 impl Ended<'_> {
@@ -50,7 +52,8 @@ impl Ended<'_> {
     fn reply<R: Reply>(&self, ending: Option<Ending>) -> Result<R, Stop> {
         use FailureClass::{AdapterContractViolation, AgentIdle, TaskStalled};
         let name = &self.binding.adapter.name;
-        let violation = |what: String| failure(AdapterContractViolation, &format!("{name} {what}"));
+        let violation =
+            |what: String| Failure::new(AdapterContractViolation, &format!("{name} {what}"));
         let parse = |json: &str| {
             R::parse(json).map_err(|why| {
                 let (found, why) = (quoted(&redact(json)), redact(&why));
@@ -65,14 +68,14 @@ impl Ended<'_> {
             (End::Cancelled, _) => return Err(Stop::Cancelled),
             (End::TimedOut, _) => {
                 let seconds = self.timeout.as_secs();
-                Err(failure(
+                Err(Failure::new(
                     TaskStalled,
                     &format!("{name} was ended after {seconds} s (`timeout`)"),
                 ))
             }
             (End::Idle, _) => {
                 let seconds = self.idle_timeout.as_secs();
-                Err(failure(
+                Err(Failure::new(
                     AgentIdle,
                     &format!("{name} was silent for {seconds} s (`idleTimeout`)"),
                 ))
@@ -121,7 +124,7 @@ impl Ended<'_> {
             detail += &format!("\nTo mend it, {help}");
         }
         let resume_at = if let Fault::Quota { resume_at } = fault { resume_at } else { None };
-        Failure { resume_at, ..failure(class, &detail) }
+        Failure { resume_at, ..Failure::new(class, &detail) }
     }
 
     fn help(&self, fault: Fault) -> Option<String> {

@@ -4,6 +4,7 @@ mod command;
 mod commit;
 mod files;
 mod history;
+mod inventory;
 mod refs;
 mod repository;
 mod trees;

@@ -1,0 +1,77 @@
+//! `harness scout`.
+
+use crate::agents::{self, Stop, Unavailable};
+use crate::cli::{Exit, Fatal, output};
+use crate::config::{Config, Overrides, Project};
+use crate::journal::{FailureClass, Totals};
+use crate::scout::{self, Report, Scout};
+use crate::source::{Problem, text};
+use crate::sys::git::Repository;
+use crate::{init, lint};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What you want to know
+    #[arg(value_name = "QUESTION")]
+    question: String,
+    /// The preset whose scout seat answers
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
+}
+
+pub fn run(Args { question, preset }: Args) -> Result<Exit, Fatal> {
+    if question.trim().is_empty() {
+        return Err(Fatal::usage("the question is empty", "ask one, in quotes"));
+    }
+    let project = Project::current();
+    let repository = Repository::discover(&project.root).map_err(Problem::from)?;
+    let repository = repository.ok_or_else(|| {
+        Fatal::usage("this is not a git repository", "run `harness scout` in one")
+    })?;
+    let config = with_preset(Config::load(project)?, preset);
+    let preset = lint::preset::sound(&config)?;
+    let binding = preset.scout();
+    agents::availability(binding).map_err(|Unavailable { cause, help }| {
+        Fatal::new(
+            Exit::Failure,
+            Problem::new("scout", format!("{}: {cause}", FailureClass::AdapterUnavailable), help),
+        )
+    })?;
+
+    output::note(format!("Asking {}…", text::printable(&binding.adapter.name)));
+    show(Scout { repository: &repository, config: &config, binding }.ask(&question)?)
+}
+
+/// Where nobody has named a preset, any agent that is ready will do.
+fn with_preset(config: Config, flag: Option<String>) -> Config {
+    let is_stated = config.written("/preset").is_some();
+    let preset = flag.or_else(|| (!is_stated).then(|| init::ready_preset(&config)).flatten());
+    config.with_flags(&Overrides { preset, ..Overrides::default() })
+}
+
+fn show(Report { answer, result, usage, transcript }: Report) -> Result<Exit, Fatal> {
+    let answer = text::printable_lines(answer.as_deref().unwrap_or_default().trim_end());
+    let failure = match result {
+        Err(Stop::Cancelled) => return Ok(Exit::Interrupted),
+        Err(Stop::Failed(failure)) => failure,
+        Ok(()) => {
+            output::print(format!("{answer}\n"))?;
+            if !usage.unknown {
+                let mut totals = Totals::default();
+                totals.add(&usage);
+                output::note(totals);
+            }
+            return Ok(Exit::Success);
+        }
+    };
+    if failure.class == FailureClass::ScopeViolation && !answer.is_empty() {
+        // It was paid for, and the change may well have been the person's own.
+        output::note(format!("{answer}\n"));
+    }
+    let help =
+        format!("{}\nthe transcript is {}", scout::next_step(&failure), transcript.display());
+    Err(Fatal::new(
+        Exit::Failure,
+        Problem::new("scout", format!("{}: {}", failure.class, failure.detail), help),
+    ))
+}

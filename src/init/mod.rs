@@ -1,0 +1,189 @@
+//! A first `.harness.json`, from what the project and the machine have.
+
+mod files;
+mod node;
+mod preset;
+mod python;
+mod toolchain;
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde_json::{Value, json};
+
+use crate::config::{BuiltIn, CONFIG_FILE, Config, Project};
+use crate::lint::baseline::Baseline;
+use crate::lint::{Job, Options};
+use crate::source::schema::FORMAT_VERSION;
+use crate::source::{self, Problem, text};
+use crate::sys::git::Git;
+use crate::sys::process;
+use files::Files;
+use preset::Found;
+use toolchain::Toolchain;
+
+pub use preset::ready_preset;
+
+const BASELINE_FILE: &str = ".harness/baseline.json";
+
+/// One setting, and the reason for it.
+pub struct Choice {
+    pub key: &'static str,
+    pub value: Value,
+    pub why: String,
+}
+
+#[derive(Default)]
+pub struct Draft {
+    pub choices: Vec<Choice>,
+    /// What a person still has to do before a run can work.
+    pub needs: Vec<String>,
+}
+
+/// Writes the configuration and any baseline. It overwrites neither.
+pub fn init(project: Project, lint: Options) -> Result<Draft, Problem> {
+    let path = project.path(CONFIG_FILE);
+    if path.symlink_metadata().is_ok() {
+        let help =
+            "edit it, or move it away to start again; `harness config --show` prints its effect";
+        return Err(Problem::new("config", format!("{} already exists", path.display()), help));
+    }
+    let config = Config::load(project)?;
+    let toolchains = toolchain::toolchains(&Files::under(&config.project.root));
+
+    let mut draft = Draft::default();
+    draft.choose_preset(&config);
+    let why =
+        "finished work stays on `harness/<plan>` for you to merge; `merge` and `pr` go further";
+    draft.choose("land_mode", "branch", why);
+    draft.choose_commands(&toolchains);
+    draft.choose_baseline(&config.project, lint)?;
+    draft.check_repository(&config.project, &toolchains);
+    write_new(&path, &draft.text()).map_err(|error| Problem::unwritable(&path, error))?;
+    Ok(draft)
+}
+
+impl Draft {
+    fn choose(&mut self, key: &'static str, value: impl Into<Value>, why: impl Into<String>) {
+        self.choices.push(Choice { key, value: value.into(), why: why.into() });
+    }
+
+    fn choose_preset(&mut self, config: &Config) {
+        match preset::choose(config) {
+            Found::Ready(name) => {
+                self.choose("preset", name, "it is the first whose agent is installed and ready")
+            }
+            Found::Unready(name, why) => {
+                self.choose("preset", name, "it is the first that was found; none is ready");
+                self.needs.push(format!("{}: {}", why.cause, why.help));
+            }
+            Found::Nothing => self.needs.push(format!(
+                "no agent CLI is on PATH: install one, and set `preset` to its name ({})",
+                text::list(BuiltIn::ALL.map(BuiltIn::name), "or"),
+            )),
+        }
+    }
+
+    fn choose_commands(&mut self, toolchains: &[Toolchain]) {
+        let setup: Vec<String> = toolchains.iter().flat_map(|it| it.setup.clone()).collect();
+        if !setup.is_empty() {
+            let evidence = text::list(toolchains.iter().flat_map(|it| &it.evidence), "and");
+            self.choose("setup", setup, format!("it prepares each worktree, from {evidence}"));
+        }
+        let tested: Vec<&Toolchain> = toolchains.iter().filter(|it| it.has_tests).collect();
+        if let Some(suite) = suite(&tested) {
+            let why =
+                "the project's tests; those that already fail on the base count against no task";
+            self.choose("suite", suite.as_str(), why);
+            self.choose("verify", suite, "it checks a task that has no command of its own");
+        } else {
+            let command = toolchains
+                .first()
+                .map_or("the command that runs them".into(), |it| format!("`{}`", it.test));
+            self.needs.push(format!(
+                "no tests were found, and a task that nothing checks is refused: give each task its own \
+                 command, or add tests and set `verify` and `suite` to {command}"
+            ));
+        }
+        let programs: BTreeSet<&str> = toolchains.iter().map(|it| it.program).collect();
+        for program in programs.into_iter().filter(|name| process::find_program(name).is_none()) {
+            self.needs.push(format!("`{program}` is not on PATH: install it"));
+        }
+    }
+
+    fn choose_baseline(&mut self, project: &Project, options: Options) -> Result<(), Problem> {
+        let path = project.path(BASELINE_FILE);
+        let why = if path.symlink_metadata().is_ok() {
+            "the file was already there".into()
+        } else {
+            let files = source::Files::default();
+            let mut findings =
+                Job::new(&[project.path(".")], &files, options)?.run(&files).findings;
+            // A credential is no less urgent for being old.
+            findings.retain(|finding| finding.rule.id != "secret");
+            if findings.is_empty() {
+                return Ok(());
+            }
+            Baseline::of(&findings, project).write(&path)?;
+            let findings = text::count(findings.len(), "finding");
+            format!("it hides today's {findings}, so that `harness lint` shows only new ones")
+        };
+        self.choose("lint", json!({"baseline": BASELINE_FILE}), why);
+        Ok(())
+    }
+
+    /// A worktree holds only what is committed.
+    fn check_repository(&mut self, project: &Project, toolchains: &[Toolchain]) {
+        if !project.is_repository {
+            return self
+                .needs
+                .push("this is not a git repository: run `git init`, and commit".into());
+        }
+        let git = Git::at(&project.root);
+        let head = git.resolve("HEAD").ok().flatten();
+        let Some(Ok(tracked)) = head.map(|head| git.tracked_paths(&head)) else {
+            return self.needs.push("the repository has no commit: make one".into());
+        };
+        let evidence = toolchains.iter().flat_map(|it| &it.evidence);
+        let missing: Vec<_> =
+            evidence.filter(|file| !tracked.contains(&PathBuf::from(file))).collect();
+        if !missing.is_empty() {
+            self.needs.push(format!(
+                "a run sees only what is committed: commit {}",
+                text::list(missing, "and")
+            ));
+        }
+    }
+
+    /// One setting a line, in the order chosen.
+    fn text(&self) -> String {
+        let lines =
+            self.choices.iter().map(|Choice { key, value, .. }| format!(",\n  \"{key}\": {value}"));
+        format!("{{\n  \"formatVersion\": {FORMAT_VERSION}{}\n}}\n", lines.collect::<String>())
+    }
+}
+
+/// Several runners make one command, in which an old failure of one does not hide the next.
+fn suite(toolchains: &[&Toolchain]) -> Option<String> {
+    match toolchains {
+        [] => None,
+        [only] => Some(only.test.clone()),
+        several => {
+            let steps = several.iter().map(|it| format!("{} || status=1; ", it.test));
+            Some(format!("status=0; {}exit $status", steps.collect::<String>()))
+        }
+    }
+}
+
+/// The file appears whole or not at all.
+fn write_new(path: &Path, text: &str) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let folder = path.parent().unwrap_or(&path);
+    let usual = fs::Permissions::from_mode(0o666);
+    let mut draft = tempfile::Builder::new().permissions(usual).tempfile_in(folder)?;
+    draft.write_all(text.as_bytes())?;
+    draft.persist_noclobber(&path).map(drop).map_err(|error| error.error)
+}

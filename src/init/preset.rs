@@ -1,0 +1,40 @@
+//! Choosing a preset that can be called on this machine.
+
+use crate::agents::{self, Unavailable};
+use crate::config::preset::{Preset, Seat};
+use crate::config::preset_file::{PresetFile, names_on_disk};
+use crate::config::{BuiltIn, Config};
+
+pub enum Found {
+    Ready(String),
+    /// Installed, but not yet fit to call.
+    Unready(String, Unavailable),
+    Nothing,
+}
+
+/// The first that is ready of: the user's own choice, presets that have a file, built-in ones.
+pub fn choose(config: &Config) -> Found {
+    let stated = config.written("/preset").map(|_| config.preset.clone());
+    let installed = BuiltIn::ALL.into_iter().filter(|&adapter| agents::is_installed(adapter));
+    let names = stated.into_iter().chain(names_on_disk(&config.project));
+    let mut found = Found::Nothing;
+    for name in names.chain(installed.map(|adapter| adapter.name().into())) {
+        let file = PresetFile::find(&name, &config.project).ok().flatten();
+        let Some(preset) = file.as_ref().and_then(Preset::resolve) else { continue };
+        let mut seats = vec![preset.author(Seat::Coder, None), preset.reviewer(None)];
+        seats.dedup();
+        match (seats.into_iter().try_for_each(agents::availability), &found) {
+            (Ok(()), _) => return Found::Ready(name),
+            (Err(why), Found::Nothing) => found = Found::Unready(name, why),
+            (Err(_), _) => {}
+        }
+    }
+    found
+}
+
+pub fn ready_preset(config: &Config) -> Option<String> {
+    match choose(config) {
+        Found::Ready(name) => Some(name),
+        _ => None,
+    }
+}

@@ -1,0 +1,46 @@
+//! For `scout` and `probe`: a scratch repository, and lists that write not even an object.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::command::{fields, line, path};
+use super::{Git, GitError};
+
+impl Git {
+    /// Makes the folder a repository whose one commit holds its files, whatever the user's own
+    /// hooks and signing. Wrappers that commit find an identity there.
+    pub fn start_repository(&self) -> Result<(), GitError> {
+        self.call("init").args(["--quiet", "--template="]).run()?;
+        let settings = [
+            ("user.name", "harness"),
+            ("user.email", "harness@localhost"),
+            ("commit.gpgSign", "false"),
+        ];
+        for (key, value) in settings {
+            self.call("config").args([key, value]).run()?;
+        }
+        self.call("add").args(["--all", "--force"]).run()?;
+        self.call("commit").args(["--quiet", "--message", "Start"]).run()
+    }
+
+    /// The entries of the index and their flags, without the file times that git caches in it.
+    pub fn index_content(&self) -> Result<Vec<u8>, GitError> {
+        self.call("ls-files").args(["--stage", "-v", "-z"]).bytes()
+    }
+
+    /// Tracked files that git has compared with the index and found the same.
+    pub fn unmodified_files(&self) -> Result<BTreeSet<PathBuf>, GitError> {
+        let tagged = self.call("ls-files").args(["-v", "-z"]).bytes()?;
+        // Any other tag is of a file that git was told not to look at.
+        let compared = fields(&tagged).filter_map(|entry| entry.strip_prefix(b"H "));
+        let modified = self.call("ls-files").args(["--modified", "-z"]).bytes()?;
+        let modified: BTreeSet<&[u8]> = fields(&modified).collect();
+        Ok(compared.filter(|name| !modified.contains(name)).map(path).collect())
+    }
+
+    /// Each ref as `NAME ID`.
+    pub fn all_refs(&self) -> Result<Vec<String>, GitError> {
+        let listed = self.call("for-each-ref").arg("--format=%(refname) %(objectname)").bytes()?;
+        Ok(line(&listed).lines().map(str::to_owned).collect())
+    }
+}
