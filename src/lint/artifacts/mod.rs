@@ -1,31 +1,67 @@
 //! Gathers the facts for skills, documented flags, manifests and journals, and applies their rules.
 
+mod bundle;
+mod disk;
+mod journals;
+mod manifests;
 mod memo;
+mod page;
+mod skills;
+mod tools;
 
-use std::io::{self, BufRead};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::{Context, Kind, Report};
 use crate::config::Config;
-use crate::source::SourceFile;
+use crate::rules::skill;
+use crate::source::{Finding, SourceFile, Span, rule};
+pub use journals::check as check_journal;
 pub use memo::Memo;
 
 /// What the file at this absolute path is, told by place alone. It is asked of every file of a walk.
-pub fn kind_of(_path: &Path, _config: &Config) -> Option<Kind> {
-    None
+pub fn kind_of(path: &Path, config: &Config) -> Option<Kind> {
+    let name = path.file_name()?;
+    if name.eq_ignore_ascii_case(skill::FILE_NAME) {
+        Some(Kind::Skill)
+    } else if name == journals::FILE_NAME {
+        Some(Kind::Journal)
+    } else if manifests::is_manifest(path, config) {
+        Some(Kind::Manifest)
+    } else {
+        tools::documented_by(path, config).next().map(|_| Kind::Document)
+    }
 }
 
 /// Checks a skill, manifest or document.
-pub fn check(_kind: Kind, _file: &Arc<SourceFile>, _context: Context) -> Report {
-    Report::default()
-}
-
-pub fn check_journal(_path: &Path, _lines: impl BufRead, _context: Context) -> io::Result<Report> {
-    Ok(Report::default())
+pub fn check(kind: Kind, file: &Arc<SourceFile>, context: Context) -> Report {
+    let mut report = match kind {
+        Kind::Skill => skills::check(file, context),
+        Kind::Manifest => Report::of(kind, Vec::new()),
+        _ => Report::default(),
+    };
+    // A file may have several parts to play: a README can document a tool and list its examples.
+    report.absorb(manifests::check(file, context.config));
+    if !report.checked.contains(&Kind::Skill) {
+        report.absorb(tools::check_document(file, context));
+    }
+    report.checked.truncate(1);
+    report
 }
 
 /// Checks what the configuration declares, when the configuration file itself is linted.
-pub fn check_declared(_config_file: &Arc<SourceFile>, _context: Context) -> Report {
-    Report::default()
+pub fn check_declared(config_file: &Arc<SourceFile>, context: Context) -> Report {
+    let mut report = tools::check_declared(config_file, context);
+    report.findings.extend(manifests::check_declared(config_file, context));
+    report
+}
+
+/// Where a setting is written, else the top of the given file.
+fn setting(config: &Config, pointer: &str, fallback: &Arc<SourceFile>) -> Span {
+    config.written(pointer).map_or_else(|| fallback.head(), |(_, node)| node.span.clone())
+}
+
+/// A declaration that would silently check nothing.
+fn bad_setting(span: &Span, message: String, help: &str) -> Finding {
+    Finding::new(&rule::SCHEMA, span, message).help(help)
 }

@@ -1,0 +1,103 @@
+//! The scripts that come with a skill, and which of them a documented call means.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::rules::flags::{Interface, SCRIPT_EXTENSIONS, script};
+use crate::source::SourceFile;
+
+/// A skill may be a whole repository, of which this much is searched.
+const MAX_ENTRIES: usize = 20_000;
+const NOT_BUNDLED: [&str; 6] = [".git", "node_modules", ".venv", "venv", "target", "__pycache__"];
+
+pub struct Bundle<'a> {
+    folder: &'a Path,
+    scripts: Vec<Script>,
+}
+
+pub struct Script {
+    /// From the skill's folder.
+    pub name: String,
+    path: PathBuf,
+    interface: OnceCell<Result<Interface, String>>,
+}
+
+impl Script {
+    /// It is read when it is first needed.
+    pub fn interface(&self) -> &Result<Interface, String> {
+        self.interface.get_or_init(|| match SourceFile::load(&self.path) {
+            Ok(file) => Ok(script::read(&file)),
+            Err(error) => Err(format!("it cannot be read: {error}")),
+        })
+    }
+}
+
+impl<'a> Bundle<'a> {
+    /// The scripts in `folder` that the text names. Links are not followed: they may lead anywhere.
+    pub fn named_in(text: &str, folder: &'a Path) -> Self {
+        let start = Path::new(".").join(folder);
+        let walk = WalkDir::new(&start).into_iter();
+        let entries = walk.filter_entry(|entry| {
+            entry.depth() == 0 || !NOT_BUNDLED.iter().any(|name| entry.file_name() == *name)
+        });
+        let script = |entry: walkdir::DirEntry| {
+            let name = entry.path().strip_prefix(&start).ok()?;
+            let may_run = name
+                .extension()
+                .is_none_or(|end| SCRIPT_EXTENSIONS.iter().any(|known| end == *known));
+            let is_named = entry.file_type().is_file()
+                && may_run
+                && text.contains(name.file_stem()?.to_str()?);
+            is_named.then(|| Script {
+                name: name.to_string_lossy().into(),
+                path: folder.join(name),
+                interface: OnceCell::new(),
+            })
+        };
+        Self { folder, scripts: entries.take(MAX_ENTRIES).flatten().filter_map(script).collect() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.scripts.is_empty()
+    }
+
+    /// The script that a call names, if it can only be one. `skill` holds the skill's own names.
+    pub fn resolve(&self, written: &str, skill: &[&str]) -> Option<&Script> {
+        let parts: Vec<&str> = written.split('/').filter(|part| *part != ".").collect();
+        let fitting = self
+            .scripts
+            .iter()
+            .filter_map(|script| Some((self.fit(&parts, &script.name, skill)?, script)));
+        let fitting: Vec<(usize, &Script)> = fitting.collect();
+        let best = fitting.iter().map(|(fit, _)| *fit).max()?;
+        let mut best = fitting.iter().filter(|(fit, _)| *fit == best);
+        best.next().filter(|_| best.next().is_none()).map(|(_, script)| *script)
+    }
+
+    /// How many trailing parts of a written path match a script's, unless it points somewhere else.
+    fn fit(&self, written: &[&str], script: &str, skill: &[&str]) -> Option<usize> {
+        let shared =
+            written.iter().rev().zip(script.rsplit('/')).take_while(|(a, b)| *a == b).count();
+        let before = written.get(..written.len() - shared).filter(|_| shared > 0)?;
+        let is_whole = shared == script.split('/').count();
+        let is_ours = match before {
+            [] => true,
+            [.., last] if skill.contains(last) => true,
+            [.., last] if last.contains("PLUGIN_ROOT") || last.contains("PROJECT_DIR") => {
+                self.folder.join(".claude-plugin").exists()
+            }
+            [.., last]
+                if last.contains(['$', '<', '{', '['])
+                    || last.chars().all(|c| c.is_ascii_uppercase() || c == '_') =>
+            {
+                true
+            }
+            // Another skill, in a folder of skills or beside this one.
+            [.., "skills" | "..", _] | [.., ".."] => false,
+            [.., last] => is_whole && shared > 1 && !self.folder.join("..").join(last).exists(),
+        };
+        is_ours.then_some(shared)
+    }
+}

@@ -1,0 +1,72 @@
+//! The code and the links of a Markdown page.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
+
+use crate::rules::flags::Code;
+use crate::source::Span;
+
+#[derive(Default)]
+pub struct Page<'a> {
+    pub code: Vec<Code<'a>>,
+    /// Each destination, with the link that has it.
+    pub links: Vec<(String, Span)>,
+}
+
+impl<'a> Page<'a> {
+    pub fn read(body: &'a Span) -> Self {
+        let text = body.text();
+        let slice = |range: Range<usize>| text.get(range).unwrap_or_default();
+        let mut page = Self::default();
+        // Text arrives line by line where a block is indented, so its lines are joined up again.
+        let mut block: Option<(&str, Option<Range<usize>>)> = None;
+        let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
+        for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
+            match (event, &mut block) {
+                (Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)), _) => {
+                    block = Some(("", None))
+                }
+                (Event::Start(Tag::CodeBlock(_)), _) => {
+                    block = Some((language(slice(range)), None))
+                }
+                (Event::Text(_), Some((_, lines))) => {
+                    lines.get_or_insert(range.clone()).end = range.end
+                }
+                (Event::End(TagEnd::CodeBlock), _) => {
+                    if let Some((language, Some(lines))) = block.take() {
+                        page.code.push(Code { text: slice(lines), language: Some(language) });
+                    }
+                }
+                (Event::Code(_), _) => {
+                    page.code.push(Code { text: slice(range).trim_matches('`'), language: None })
+                }
+                (
+                    Event::Start(
+                        Tag::Link { link_type, dest_url, .. }
+                        | Tag::Image { link_type, dest_url, .. },
+                    ),
+                    _,
+                ) if !matches!(link_type, LinkType::Autolink | LinkType::Email) => {
+                    page.links.push((dest_url.into_string(), body.slice(range)));
+                }
+                _ => {}
+            }
+        }
+        page
+    }
+}
+
+fn language(fence: &str) -> &str {
+    let info = fence.lines().next().unwrap_or_default().trim_start_matches(['`', '~', ' ']);
+    info.split([' ', '\t', ',', '{', ':']).next().unwrap_or_default()
+}
+
+/// Whether the text can hold a link that is not to the web. Most pages are spared parsing by this.
+pub fn may_link_locally(text: &str) -> bool {
+    memchr::memchr_iter(b']', text.as_bytes()).filter_map(|at| text.get(at + 1..)).any(|after| {
+        let destination = after.strip_prefix('(').or(after.strip_prefix(':'));
+        destination
+            .is_some_and(|start| !start.trim_start().starts_with("http") && !start.starts_with('#'))
+    })
+}

@@ -1,0 +1,157 @@
+//! Gathers what lies around a `SKILL.md`: its folder, its files and the skills beside it.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::bundle::Bundle;
+use super::disk::Folder;
+use super::page::{self, Page};
+use super::tools::Tools;
+use crate::config::absolute;
+use crate::lint::{Context, Kind, Report};
+use crate::rules::flags::{self, Parity, Program};
+use crate::rules::manifest::plugin::Files;
+use crate::rules::skill::{self, FILE_NAME, Link, Place, Skill};
+use crate::source::{Finding, SourceFile, Span};
+
+/// The skills of one skills folder by name, each with its own folder.
+pub type Names = HashMap<String, Vec<(PathBuf, Span)>>;
+
+fn name_of(path: &Path) -> Option<&str> {
+    path.file_name()?.to_str()
+}
+
+pub fn check(file: &Arc<SourceFile>, context: Context) -> Report {
+    let skill = Skill::read(file);
+    let path = absolute(file.path());
+    let folder = path.parent().unwrap_or(&path);
+    let file_name = name_of(&path).unwrap_or_default();
+    let is_skill_file = file_name.eq_ignore_ascii_case(FILE_NAME);
+    if is_skill_file && file_name != FILE_NAME && !is_misnamed_skill(&skill, folder) {
+        return Report::default();
+    }
+    // A skill that is a whole repository gets its folder's name from whoever clones it.
+    let has_own_folder = is_skill_file
+        && !(context.config.project.is_repository && folder == context.config.project.root);
+    let name = skill.name();
+    let folder_name = name_of(folder).filter(|_| has_own_folder);
+    let is_renamed = name
+        .as_ref()
+        .zip(folder_name)
+        .is_some_and(|(name, own)| name.value != own && !is_linked_as(folder, name));
+    let twin =
+        name.as_ref().filter(|_| is_renamed).and_then(|name| twin(name, folder, file, context));
+    let place = Place {
+        folder: folder_name.filter(|_| is_renamed && twin.is_none()),
+        is_link: path.is_symlink(),
+    };
+
+    let mut report = Report::of(Kind::Skill, skill.check(&place));
+    report
+        .findings
+        .extend(name.as_ref().zip(twin).map(|(name, twin)| skill::duplicate(name, &twin)));
+    let names: Vec<&str> = name.iter().map(|name| name.as_str()).chain(name_of(folder)).collect();
+    report.absorb(check_body(&skill.body, &names, context));
+    let id = names.first().copied().unwrap_or_default();
+    report.findings = report.findings.into_iter().map(|finding| finding.id(id)).collect();
+    report
+}
+
+/// `docs/skill.md` is a page about a skill, not a skill with the wrong letter case.
+fn is_misnamed_skill(skill: &Skill, folder: &Path) -> bool {
+    let lies_among_skills = folder.parent().and_then(name_of) == Some("skills");
+    (skill.is_evident() || lies_among_skills) && !Folder::new(folder).presence(FILE_NAME).is_found()
+}
+
+fn is_linked_as(folder: &Path, name: &str) -> bool {
+    folder.canonicalize().is_ok_and(|real| name_of(&real) == Some(name))
+}
+
+/// The same name in a skill beside this one. Only a skill that is not named after its folder need
+/// look, since folders differ; of two such skills, the later one reports.
+fn twin(name: &str, folder: &Path, file: &SourceFile, context: Context) -> Option<Span> {
+    let shelf = folder.parent()?;
+    let shown = file
+        .path()
+        .parent()
+        .and_then(Path::parent)
+        .filter(|shown| absolute(shown) == shelf)
+        .unwrap_or(shelf);
+    let names = context.memo.names.get(shown.into(), || names_in(shown));
+    let comes_first =
+        |other: &Path| name_of(other) == Some(name) || other.file_name() < folder.file_name();
+    let mut others = names.get(name)?.iter().filter(|(other, _)| comes_first(other));
+    others
+        .find(|(other, _)| other.canonicalize().ok() != folder.canonicalize().ok())
+        .map(|(_, span)| span.clone())
+}
+
+fn names_in(shelf: &Path) -> Names {
+    let entries = fs::read_dir(Path::new(".").join(shelf)).into_iter().flatten().flatten();
+    let mut folders: Vec<PathBuf> = entries.map(|entry| shelf.join(entry.file_name())).collect();
+    folders.sort();
+    let mut names = Names::new();
+    for folder in folders {
+        let Some(name) = SourceFile::load(&folder.join(FILE_NAME))
+            .ok()
+            .and_then(|file| Skill::read(&file).name())
+        else {
+            continue;
+        };
+        // Only the line is kept, so that a large folder of skills is not held in memory.
+        let source = name.span.file();
+        let line = source.line_range(name.span.line()).map(|range| source.span(range));
+        let excerpt = SourceFile::excerpt(
+            source.path(),
+            name.span.line(),
+            line.as_ref().map_or("", Span::text),
+        );
+        names.entry(name.value).or_default().push((folder, excerpt.head()));
+    }
+    names
+}
+
+fn check_body(body: &Span, names: &[&str], context: Context) -> Report {
+    let file = body.file();
+    let folder = file.path().parent().unwrap_or(Path::new(""));
+    let bundle = Bundle::named_in(body.text(), folder);
+    let tools = Tools::of_skill(file, context);
+    let has_calls = !bundle.is_empty() || !tools.is_empty();
+    if !has_calls && !page::may_link_locally(body.text()) {
+        return Report::default();
+    }
+    let page = Page::read(body);
+    let mut parity = Parity::new(file);
+    let calls = if has_calls { flags::calls(page.code.iter().copied()) } else { Vec::new() };
+    for call in tools.judge(&calls, &mut parity) {
+        let Some(script) = call.script().and_then(|written| bundle.resolve(written, names)) else {
+            continue;
+        };
+        match script.interface() {
+            Ok(interface) => {
+                parity.call(call, call.arguments(), Program { name: &script.name, interface })
+            }
+            Err(why) => parity.skip(&script.name, why),
+        }
+    }
+    let mut report = Report::from(parity);
+    report.findings.extend(broken_links(&page, &absolute(folder), context));
+    report
+}
+
+fn broken_links(page: &Page, folder: &Path, context: Context) -> Vec<Finding> {
+    let files = Folder::new(folder);
+    let links = page.links.iter().filter_map(|(destination, span)| Link::new(destination, span));
+    // An agent works in the repository's root, so it finds what is there.
+    let is_in_project = |link: &Link| {
+        context.config.project.root.join(&link.path).exists()
+            && context.config.project.root != folder
+    };
+    links
+        .filter_map(|link| {
+            skill::broken_link(&link, &files.presence(&link.path)).filter(|_| !is_in_project(&link))
+        })
+        .collect()
+}

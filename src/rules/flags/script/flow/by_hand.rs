@@ -1,0 +1,51 @@
+//! Notices where a script looks at its arguments itself, as in `if "--demo" in sys.argv`.
+
+use tree_sitter::Node;
+
+use super::super::value::{Call, Value};
+use super::Flow;
+use crate::rules::flags::interface::{Tolerated, flag_name};
+
+fn is_argv(text: &str) -> bool {
+    text.ends_with("argv")
+}
+
+impl<'t> Flow<'t> {
+    pub(super) fn note_flags(&mut self, values: &[Value<'t>]) {
+        let texts = values.iter().filter_map(Value::texts).flatten();
+        for name in texts.filter(|text| !text.contains(' ')).filter_map(flag_name) {
+            let word = Tolerated::Word(name.into());
+            if !self.draft.by_hand.contains(&word) {
+                self.draft.by_hand.push(word);
+            }
+        }
+    }
+
+    pub(super) fn note_comparison(&mut self, node: Node<'t>, operands: &[Value<'t>]) {
+        if self.script.field(node, "operator") != "+" {
+            self.note_flags(operands);
+        }
+    }
+
+    pub(super) fn note_method(&mut self, callee: Node<'t>, call: &Call<'t>) {
+        let searches =
+            ["includes", "has", "index", "indexOf", "count", "remove", "startswith", "startsWith"];
+        if searches.contains(&call.verb()) {
+            self.note_flags(&call.arguments);
+        }
+        let changes =
+            ["insert", "pop", "remove", "append", "extend", "splice", "shift", "unshift", "push"];
+        self.draft.handles_arguments |=
+            changes.contains(&call.verb()) && is_argv(self.script.field(callee, "object"));
+    }
+
+    pub(super) fn note_subscript(&mut self, node: Node<'t>) {
+        if let Some((list, index)) = self.script.text(node).split_once('[') {
+            self.draft.handles_arguments |= is_argv(list) && !matches!(index, "0]" | "1:]");
+        }
+    }
+
+    pub(super) fn note_target(&mut self, target: &str) {
+        self.draft.handles_arguments |= target.contains("argv");
+    }
+}
