@@ -40,7 +40,11 @@ pub fn availability(binding: &Binding) -> Result<(), Unavailable> {
                 cli.program,
                 quoted(&said)
             ),
-            help: format!("update it with `{}`, and check that it runs", cli.install),
+            help: format!(
+                "{}; if that fails, update it with `{}`",
+                (cli.login_help)(&model),
+                cli.install
+            ),
         }),
     }
 }

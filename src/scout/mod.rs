@@ -14,7 +14,7 @@ use crate::journal::{
     RunComplete, RunFailed, RunStarted, TaskUsage, Usage,
 };
 use crate::source::{Problem, text};
-use crate::store::{Layout, Lock, Store, new_run_id};
+use crate::store::{Layout, Lock, Store, create_private_folder, new_run_id};
 use crate::sys::git::Repository;
 use crate::sys::process::Cancel;
 
@@ -45,10 +45,11 @@ impl Scout<'_> {
         let Repository { root, common_dir } = self.repository;
         let slug = format!("scout-{}", new_run_id());
         let layout = Layout::new(root, &self.config.project.home, &slug);
+        create_private_folder(&layout.folder)?;
         let mut store = Store::open(&layout.journal, Lock::acquire(common_dir, &slug)?)?;
         store.append(&self.opening(question, &layout.folder)?)?;
 
-        let own = [root.join(".harness/runs"), self.config.project.home.join("runs")];
+        let own = [root.join(".harness/runs"), layout.folder.clone()];
         let snapshot = || Snapshot::take(self.repository, &[&own[0], &own[1]]);
         let outcome = snapshot().map(|before| (before, self.call(question, &layout.folder)));
         let transcript = agents::transcript_path(&layout.folder);

@@ -14,7 +14,8 @@ pub static CLI: Cli = Cli {
     effort: Effort::InAnyName,
     launch,
     reader: |_| Box::<Stream>::default(),
-    login: |program, _| Login::ask(program, &["auth", "status"], "\"loggedin\""),
+    // A version without this command would take it for a prompt, but refuses the flag.
+    login: |program, _| Login::ask(program, &["auth", "status", "--json"], "\"loggedin\""),
     login_help: |_| "run `claude auth login`, or set ANTHROPIC_API_KEY".into(),
 };
 

@@ -124,17 +124,15 @@ impl Reader for Stream {
 
 /// Codex gives its errors as text only.
 fn fault(message: &str, now: Timestamp) -> Fault {
-    let status = ["unexpected status ", "last status: "];
-    if let Some(status) = status.iter().find_map(|label| number_after(message, label)) {
-        Fault::of_http_status(Some(status))
-    } else if mentions(message, &["usage limit", "quota exceeded", "rate limit"]) {
+    if mentions(message, &["usage limit", "quota exceeded", "rate limit"]) {
         Fault::Quota { resume_at: reset_time(message, now) }
     } else if mentions(message, &["missing environment variable", "sign in again"]) {
         Fault::LoggedOut
     } else if mentions(message, &["model is not supported", "model_not_found"]) {
         Fault::Unusable
     } else {
-        Fault::Other
+        let labels = ["unexpected status ", "last status: "];
+        Fault::of_http_status(labels.iter().find_map(|label| number_after(message, label)))
     }
 }
 

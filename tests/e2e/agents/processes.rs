@@ -156,3 +156,39 @@ fn a_resumed_run_ends_what_was_left_when_the_keepers_died_too_and_nothing_else()
     other.wait().unwrap();
     assert_eq!(alive, [false, false, true]);
 }
+
+#[test]
+fn a_resumed_run_waits_for_the_commit_that_a_killed_one_began() {
+    let scratch = with_wrapper(&format!("{REVIEW}\ntouch a.txt; echo '{{\"clean\":true}}'"));
+    // The first hook goes on until the resumed run holds the lock, and then for a while.
+    let hook = r#"exec > /dev/null 2>&1; echo start >> $LOG/hooks
+        if [ ! -e $LOG/hook ]; then
+          lock=$(git rev-parse --git-common-dir)/harness-p.lock; killed=$(< "$lock"); echo $$ > $LOG/hook
+          while [ "$(< "$lock")" = "$killed" ]; do sleep 0.05; done; sleep 1; echo first ends >> $LOG/hooks
+        fi"#;
+    super::write_script(&scratch, scratch.root.join(".git/hooks/pre-commit"), hook);
+    scratch.plan(&[task("a", json!({}))]);
+    let mut run = start(&scratch, &["run", "p"]);
+    pid(&scratch, "hook");
+    run.kill().unwrap();
+    run.wait().unwrap();
+    scratch.harness(&["run", "p"]).exits(0);
+    assert_eq!(logged(&scratch, "hooks").lines().nth(1), Some("first ends"));
+}
+
+#[test]
+fn a_hangup_ends_a_call_except_under_nohup() {
+    let script = "echo $$ > $LOG/ready; until [ -e $LOG/go ]; do sleep 0.05; done";
+    for (disposition, code) in [("--default-signal=HUP", 143), ("--ignore-signal=HUP", 0)] {
+        let scratch = with_wrapper(&format!("{script}; {ANSWER}"));
+        let mut command = scratch.command("env");
+        command.args([disposition, BINARY, "scout", "Why?"]);
+        let mut scout = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        pid(&scratch, "ready");
+        kill_process(Pid::from_child(&scout), Signal::HUP).unwrap();
+        if code == 0 {
+            scratch.write(scratch.top.join("log/go"), "");
+        }
+        assert_eq!(scout.wait().unwrap().code(), Some(code));
+    }
+}

@@ -161,11 +161,8 @@ fn lands(adapter: &str, model: &str, effort: bool) {
     assert!(!bench.scratch.root.join("review.txt").exists());
 
     let records = journal(&bench.scratch, "p");
-    assert_eq!(
-        of_kind(&records, "attempt.failed"),
-        [&json!(0); 0],
-        "a review that wrote would be void"
-    );
+    let failed = of_kind(&records, "attempt.failed");
+    assert!(failed.is_empty(), "a review that wrote would be void: {failed:?}");
     let usage = of_kind(&records, "task.usage").into_iter();
     let usage: Vec<_> = usage
         .map(|it| json!([it["model"], it["input"], it["cachedInput"], it["output"]]))

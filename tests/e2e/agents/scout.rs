@@ -110,6 +110,12 @@ fn a_refreshed_index_and_a_touched_file_are_no_change() {
 }
 
 #[test]
+fn its_own_files_are_no_change_where_they_lie_in_the_checkout() {
+    let scratch = with_wrapper(&format!("echo raw > \"$HARNESS_TRANSCRIPT_PATH\" && {ANSWER}"));
+    assert_eq!(ask(&scratch, &[], &[("HARNESS_HOME", "kept/here")]).class(), None);
+}
+
+#[test]
 fn it_needs_no_configuration_and_works_from_a_subfolder() {
     let scratch = Scratch::repo();
     let result = r#"{"type":"result","subtype":"success","is_error":false,"result":"{\"status\":\"succeeded\",\"answer\":\"Here\"}"}"#;
