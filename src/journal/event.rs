@@ -160,6 +160,9 @@ payloads! {
         /// The base branch.
         pub base: String,
         pub config: Document,
+        /// What follows `harness run` in a command that resumes it.
+        #[serde(default)]
+        pub arguments: Vec<Text>,
         /// Findings that an inline allow kept from blocking the run.
         #[serde(default)]
         pub allowed: Vec<Text>,

@@ -1,6 +1,6 @@
 //! The state of a run, as the fold of its records. Nothing else changes it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
     AttemptFailed, BranchMoving, Event, FailureClass, Fault, Oid, Park, PullRequestOpened, Reason,
@@ -35,6 +35,8 @@ pub struct Run {
     pub baseline: Option<RunBaseline>,
     /// Task ids in the order of integration. A reopened task appears again.
     pub integrations: Vec<String>,
+    /// Each head that the branch has had, with the number of integrations in it.
+    heads: HashMap<Oid, usize>,
     pub checked_merges: HashSet<Oid>,
     /// By adapter.
     pub parked: BTreeMap<String, Park>,
@@ -53,7 +55,7 @@ pub struct Run {
 /// What a task's part of the fold needs to know about the run.
 pub(super) struct Context<'a> {
     pub budget: Option<u32>,
-    pub integrations: usize,
+    heads: &'a HashMap<Oid, usize>,
     pub red_final_check: Option<&'a RunFailed>,
 }
 
@@ -62,6 +64,19 @@ impl Run {
     pub fn decisions(&self) -> BTreeMap<String, String> {
         let decisions = self.started.as_ref().and_then(|started| started.config.get("decisions"));
         decisions.unwrap_or_default()
+    }
+
+    /// The command that resumes this run, with these flags added or replaced.
+    pub fn command(&self, flags: &[&str]) -> String {
+        let name = |flag: &str| flag.split('=').next().map(str::to_owned);
+        let is_replaced = |word: &&str| {
+            word.starts_with("--") && flags.iter().any(|flag| name(flag) == name(word))
+        };
+        let given = self.started.iter().flat_map(|started| &started.arguments).map(|word| &**word);
+        let words = given.filter(|word| !is_replaced(word)).chain(flags.iter().copied());
+        words.fold("harness run".to_owned(), |command, word| {
+            format!("{command} {}", shell_word(word))
+        })
     }
 
     /// A task with no record yet is pending.
@@ -75,7 +90,7 @@ impl Run {
         let violation = event.task().and_then(|id| {
             let context = Context {
                 budget: self.budget,
-                integrations: self.integrations.len(),
+                heads: &self.heads,
                 red_final_check: self.red_final_check.as_ref(),
             };
             match self.tasks.get_mut(id) {
@@ -147,12 +162,26 @@ impl Run {
     }
 
     fn moved_to(&mut self, head: &Oid) {
+        self.heads.insert(head.clone(), self.integrations.len());
         self.head = Some(head.clone());
         self.moving = None;
     }
 }
 
+/// One word for a shell, quoted only where it has to be.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=./:".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
+}
+
 impl Context<'_> {
+    pub fn integrations_in(&self, head: &Oid) -> usize {
+        self.heads.get(head).copied().unwrap_or_default()
+    }
+
     /// The red final check, as something for a task's fixer to mend.
     pub fn final_failure(&self, task: &str) -> Option<AttemptFailed> {
         let detail = self.red_final_check?.detail.clone();

@@ -70,7 +70,7 @@ pub struct Work {
     /// The commit of the run branch that the work stands on.
     pub start: Option<Oid>,
     /// How many integrations there had been when the task began.
-    pub began_after: Option<usize>,
+    pub began_after: usize,
     /// How many of them `start` holds.
     pub start_after: usize,
     /// Whether preparing should bring the work up to the run branch's head, where that is clean.
@@ -169,8 +169,7 @@ impl Work {
                 (self.is_prepared, self.should_catch_up) = (true, false);
             }
             Event::WorktreeOffered(offered) => {
-                (self.start, self.began_after) = (None, None);
-                self.open(&offered.worktree, &offered.start, context);
+                self.open(&offered.worktree, &offered.start, context)
             }
             Event::WorktreeRemoved(removed) => self.lose_worktree(removed.saved.as_ref()),
             Event::ReplyAccepted(reply) => {
@@ -183,7 +182,7 @@ impl Work {
             Event::TaskUndone(_) => self.phase = Phase::Write,
             Event::TaskRebased(rebased) => {
                 (self.start, self.start_after) =
-                    (Some(rebased.start.clone()), context.integrations);
+                    (Some(rebased.start.clone()), context.integrations_in(&rebased.start));
                 let tree = Some(rebased.tree.clone());
                 (self.authored, self.kept, self.latest) = (tree.clone(), tree.clone(), tree);
                 self.conflicts.extend(rebased.conflicts.iter().cloned());
@@ -217,8 +216,8 @@ impl Work {
         self.worktree = Some(worktree.to_owned());
         if self.start.is_none() {
             self.start = Some(start.clone());
-            self.start_after = context.integrations;
-            self.began_after = Some(context.integrations);
+            self.start_after = context.integrations_in(start);
+            self.began_after = self.start_after;
         }
     }
 
@@ -328,7 +327,8 @@ impl Work {
         if reason == Reason::Adopt || is_worth_checking {
             self.phase = Phase::Commit;
         }
-        (self.is_prepared, self.should_catch_up) = (false, reason != Reason::Adopt);
+        self.is_prepared = false;
+        self.should_catch_up = reason != Reason::Adopt && self.phase != Phase::Undo;
         (self.halt, self.checked, self.checkpoint) = (None, None, None);
         self.tries.clear();
         self.regressed.clear();

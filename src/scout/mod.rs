@@ -90,6 +90,7 @@ impl Scout<'_> {
                 plan: TASK.into(),
                 base: self.repository.git().current_branch()?.unwrap_or("HEAD".into()),
                 config: Document::of(&settings),
+                arguments: Vec::new(),
                 allowed: Vec::new(),
             }),
             Event::DispatchStarted(DispatchStarted {

@@ -1,4 +1,11 @@
 //! Reports on a run.
 
+mod advice;
 pub mod html;
+mod human;
+pub mod manual;
 pub mod story;
+mod summary;
+
+pub use advice::Advice;
+pub use summary::{Row, RunState, Status};

@@ -10,6 +10,9 @@ use sha2::{Digest, Sha256};
 use crate::journal::AttemptKind;
 use crate::source::Problem;
 
+const WORK: &str = "work";
+const CHECKS: &str = "checks";
+
 pub fn journal_path(root: &Path, slug: &str) -> PathBuf {
     root.join(".harness/runs").join(slug).join("journal.jsonl")
 }
@@ -43,12 +46,22 @@ impl Layout {
     }
 
     pub fn worktree(&self, run: &str, task: &str) -> PathBuf {
-        self.run(run).join("work").join(file_name_for(task))
+        self.run(run).join(WORK).join(file_name_for(task))
     }
 
     /// Holds the checkouts in which commands are run.
     pub fn checkouts(&self, run: &str) -> PathBuf {
-        self.run(run).join("checks")
+        self.run(run).join(CHECKS)
+    }
+
+    /// The folders of one run's that hold worktrees.
+    pub fn worktree_holders(run: &Path) -> [PathBuf; 2] {
+        [WORK, CHECKS].map(|name| run.join(name))
+    }
+
+    /// Whether only checks run in this worktree, so that nothing in it is anyone's work.
+    pub fn is_checkout(worktree: &Path) -> bool {
+        worktree.parent().is_some_and(|holder| holder.ends_with(CHECKS))
     }
 
     pub fn call(&self, run: &str, task: &str, number: u32, kind: AttemptKind) -> PathBuf {

@@ -46,18 +46,16 @@ impl Git {
             .run()
     }
 
-    /// Pushes `commit` as `branch`. What is there already is overwritten only if it is `replacing`.
+    /// Pushes `commit` as `branch`. Never forced.
     pub fn push(
         &self,
         remote: &str,
         branch: &str,
         commit: &Oid,
-        replacing: Option<&Oid>,
         limits: &Limits,
     ) -> Result<(), GitError> {
-        let lease = replacing.map(|old| format!("--force-with-lease=refs/heads/{branch}:{old}"));
         let refspec = format!("{commit}:refs/heads/{branch}");
-        let call = self.call_with(&["--no-pager"], "push").args(lease);
+        let call = self.call_with(&["--no-pager"], "push");
         let finished = call.args(["--quiet", "--", remote, &refspec]).within(limits).finish()?;
         if finished.end.success() { Ok(()) } else { Err(failure("push", &finished)) }
     }

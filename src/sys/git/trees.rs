@@ -11,6 +11,8 @@ use super::{Git, GitError, Oid};
 pub struct Change {
     pub kind: ChangeKind,
     pub path: PathBuf,
+    /// It is now a commit of another repository.
+    pub is_submodule: bool,
 }
 
 /// A rename is a deletion and an addition.
@@ -126,16 +128,22 @@ struct Status {
 }
 
 pub(super) fn changes(diff: Call) -> Result<Vec<Change>, GitError> {
-    let options = ["-z", "--name-status", "--no-renames", "--ignore-submodules=dirty", "--"];
+    let options = ["-z", "--raw", "--no-renames", "--ignore-submodules=dirty", "--"];
     let output = diff.args(options).bytes()?;
     let mut fields = fields(&output);
     let change = || {
-        let kind = match fields.next()? {
-            b"A" => ChangeKind::Added,
-            b"D" => ChangeKind::Deleted,
+        // `:OLD-MODE NEW-MODE OLD-ID NEW-ID LETTER`, then the path.
+        let entry = fields.next()?;
+        let kind = match entry.last()? {
+            b'A' => ChangeKind::Added,
+            b'D' => ChangeKind::Deleted,
             _ => ChangeKind::Modified,
         };
-        Some(Change { kind, path: path(fields.next()?) })
+        Some(Change {
+            kind,
+            path: path(fields.next()?),
+            is_submodule: entry.get(8..14) == Some(b"160000"),
+        })
     };
     Ok(std::iter::from_fn(change).collect())
 }

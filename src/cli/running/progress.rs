@@ -1,0 +1,198 @@
+//! What a person sees and is told during a run: a line for each thing that happens, and on a
+//! terminal a live line for each running task.
+
+use std::collections::HashMap;
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+use crate::cli::output;
+use crate::engine::{Ending, Forecast, Observer};
+use crate::journal::{AttemptKind, End, Event, History, Park, Run, Shared, State, Step, Text};
+use crate::preflight::Cleared;
+use crate::source::text::{clip, printable};
+use crate::status::Status;
+use crate::store::journal_path;
+use crate::sys::process::Command;
+
+/// A notification must not hold the run up for long.
+const NOTIFY_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub struct Progress<'a> {
+    cleared: &'a Cleared,
+    /// Only on a terminal.
+    live: Option<MultiProgress>,
+    /// By task; `None` is the run as a whole.
+    lines: HashMap<Option<String>, ProgressBar>,
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(cleared: &'a Cleared) -> Self {
+        let live = MultiProgress::new();
+        let is_live = io::stdout().is_terminal() && !live.is_hidden();
+        Self { cleared, live: is_live.then_some(live), lines: HashMap::new() }
+    }
+
+    pub fn conclude(mut self, ending: &Ending) {
+        self.lines.clear();
+        let Some(status) = self.status(false) else { return };
+        if ending.was_finished {
+            self.say(
+                "The run is finished and the plan has not changed, so there is nothing to do.",
+            );
+        }
+        // The run's outcome must not depend on whether anyone is still reading.
+        let _ = output::print(format_args!("\n{status}"));
+        if !ending.was_finished && !matches!(ending.end, End::Interrupted) {
+            self.notify(&status);
+        }
+    }
+
+    fn status(&self, is_live: bool) -> Option<Status> {
+        let slug = &self.cleared.plan.slug;
+        let history = History::read(&journal_path(&self.cleared.repository.root, slug));
+        let history = history
+            .inspect_err(|problem| {
+                output::note(format_args!("{}; {}", problem.cause, problem.help))
+            })
+            .ok()??;
+        Some(Status::new(slug, &history, &self.cleared.schedule, is_live))
+    }
+
+    fn notify(&self, status: &Status) {
+        let config = &self.cleared.config;
+        let (Some(command), [shell, options @ ..]) = (&config.notify, config.shell.as_slice())
+        else {
+            return;
+        };
+        let json = serde_json::to_string(status).unwrap_or_default() + "\n";
+        let command =
+            Command::new(shell).args(options).arg(command).dir(&self.cleared.repository.root);
+        match command.stdin(json).timeout(NOTIFY_TIMEOUT).merge_stderr().run() {
+            Ok(finished) if finished.end.success() => {}
+            Ok(finished) => self.say(&format!(
+                "warning: `notify` {}: {}",
+                finished.end,
+                finished.stdout.text().trim_end()
+            )),
+            Err(error) => self.say(&format!("warning: `notify` could not be started: {error}")),
+        }
+    }
+
+    fn say(&self, line: &str) {
+        let print =
+            || drop(output::print(format_args!("{}\n", printable(&clip(&Text::from(line), 300)))));
+        match &self.live {
+            Some(live) => live.suspend(print),
+            None => print(),
+        }
+    }
+
+    fn show(&mut self, task: Option<&str>, activity: &str, run: &Run) {
+        let Some(live) = &self.live else { return };
+        let line = self.lines.entry(task.map(str::to_owned)).or_insert_with(|| {
+            let style = ProgressStyle::with_template("{spinner} {prefix} {elapsed:>3}  {wide_msg}");
+            let line = live.add(
+                ProgressBar::new_spinner()
+                    .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner())),
+            );
+            line.set_prefix(format!("{:12}", printable(&clip(task.unwrap_or("run"), 24))));
+            line.enable_steady_tick(Duration::from_millis(120));
+            line
+        });
+        let budget = self.cleared.config.task_dispatch_budget;
+        let calls = task.map(|task| format!(", {} of {budget} calls", run.task(task).dispatches));
+        line.set_message(format!("{}{}", printable(activity), calls.unwrap_or_default()));
+    }
+}
+
+impl Observer for Progress<'_> {
+    fn forecast(&mut self, forecast: &Forecast<'_>) {
+        self.say(&forecast.worst_case());
+    }
+
+    fn recorded(&mut self, event: &Event, run: &Run) {
+        let task = event.task();
+        match event {
+            Event::StepStarted(started) => self.show(task, &started.step.to_string(), run),
+            Event::DispatchStarted(call) => {
+                self.show(task, &format!("{} with {}", call.attempt_kind, call.adapter), run)
+            }
+            Event::Lifecycle(_) => {
+                self.lines.remove(&None);
+                self.lines.remove(&task.map(str::to_owned));
+            }
+            _ => {}
+        }
+        if let Some(news) = news(event, run, self.live.is_some()) {
+            self.say(&task.map_or(news.clone(), |task| format!("{task}: {news}")));
+        }
+    }
+
+    fn waiting(&mut self, park: &Park) {
+        self.say(&format!(
+            "Waiting until {:.0} for {} to have quota again.",
+            park.until, park.adapter
+        ));
+        self.status(true).iter().for_each(|status| self.notify(status));
+    }
+
+    fn note(&mut self, text: &str) {
+        self.say(text);
+    }
+}
+
+/// What is worth a line of its own. On a terminal the live lines already say what has begun.
+fn news(event: &Event, run: &Run, is_live: bool) -> Option<String> {
+    Some(match event {
+        Event::StepStarted(started) if !is_live => match started.step {
+            Step::FinalCheck => "Running the final check.".into(),
+            Step::Check => "checking".into(),
+            _ => return None,
+        },
+        Event::DispatchStarted(call) if !is_live => {
+            let verb = match call.attempt_kind {
+                AttemptKind::Implement => "implementing",
+                AttemptKind::Fix => "fixing",
+                AttemptKind::Review | AttemptKind::Scout => "reviewing",
+            };
+            let model = call.model.as_ref().map(|model| format!(" {model}")).unwrap_or_default();
+            format!(
+                "{verb} with {}{model} (call {})",
+                call.adapter,
+                run.task(&call.task).dispatches
+            )
+        }
+        Event::AttemptFailed(failed) => {
+            let headline =
+                failed.detail.lines().next().unwrap_or_default().trim_start_matches("- ");
+            format!("{}: {headline}", failed.failure_class)
+        }
+        Event::Lifecycle(change) => match (change.state, change.failure_class, &change.detail) {
+            (State::Running | State::Pending, ..) => return None,
+            (state, Some(class), _) => format!("{state} ({class})"),
+            (state, None, Some(detail)) => format!("{state}: {detail}"),
+            (state, None, None) => state.to_string(),
+        },
+        Event::TaskReopened(reopened) => format!("reopened ({})", reopened.reason),
+        Event::WorktreeRemoved(_) => "its worktree is gone, and is made again".into(),
+        Event::RepositoryChanged(changed) => match changed.what {
+            Shared::Stash => {
+                "warning: the stash changed during this call; see `git stash list`".into()
+            }
+            Shared::Configuration => {
+                "warning: git's configuration changed during this call; see `git config --list`"
+                    .into()
+            }
+        },
+        Event::JournalRepaired(repaired) => {
+            format!("The journal's unfinished last line was moved to {}.", repaired.file)
+        }
+        Event::RunArchived(archived) => match &archived.branch {
+            Some(branch) => format!("The previous run is archived; its branch is now {branch}."),
+            None => "The previous run is archived.".into(),
+        },
+        _ => return None,
+    })
+}

@@ -1,0 +1,140 @@
+//! `harness run`.
+
+use std::io::{self, BufRead, IsTerminal, Write};
+
+use super::progress::Progress;
+use crate::cli::shared::{BlockerFormat, PlanArg, SettingFlags};
+use crate::cli::{Exit, Fatal, output};
+use crate::config::{Config, Overrides};
+use crate::engine::{self, Forecast, Request};
+use crate::journal::{End, Journal, Text};
+use crate::model::Plan;
+use crate::preflight::{self, Start, Verdict};
+use crate::source::text::{count, printable};
+use crate::store::journal_path;
+use crate::sys::process::{self, Interrupt};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    plan: PlanArg,
+    #[command(flatten)]
+    flags: SettingFlags,
+    #[command(flatten)]
+    format: BlockerFormat,
+    /// Never ask for an open decision
+    #[arg(long)]
+    unattended: bool,
+    /// Print the schedule, the bindings and the worst case, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Archive the journal and the branch, and start a new run
+    #[arg(long, conflicts_with_all = ["retry", "adopt"])]
+    fresh: bool,
+    /// Try a quarantined task again, or reopen a done one; may be repeated
+    #[arg(long, value_name = "ID")]
+    retry: Vec<String>,
+    /// Take a task's worktree as you have mended it; may be repeated
+    #[arg(long, value_name = "ID")]
+    adopt: Vec<String>,
+    /// Give a task up, so that the rest can land; may be repeated
+    #[arg(long, value_name = "ID")]
+    skip: Vec<String>,
+    /// Changes nothing: a run is always in the foreground
+    #[arg(long)]
+    foreground: bool,
+    #[arg(long, hide = true, help_heading = "Refused")]
+    daemonize: bool,
+    #[arg(long, hide = true, help_heading = "Refused")]
+    supervised: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit, Fatal> {
+    if args.daemonize || args.supervised {
+        return Err(Fatal::usage(
+            "a run is one foreground process that owns its journal; there is no daemon or supervisor",
+            "drop the flag. To keep a run going after you log out, start it in tmux or under nohup",
+        ));
+    }
+    let mut overrides = args.flags.overrides();
+    let (reading, mut config) = args.plan.load(&overrides)?;
+    if !args.unattended && !args.dry_run && io::stdin().is_terminal() && io::stderr().is_terminal()
+    {
+        ask_for_decisions(&reading.plan, &config, args.fresh, &mut overrides);
+    }
+    // A resumed run reads its answers from the journal, so they are redacted before they count.
+    overrides
+        .decisions
+        .values_mut()
+        .for_each(|answer| *answer = Text::from(answer.as_str()).to_string());
+    config = config.with_flags(&overrides);
+
+    let start = if args.fresh { Start::Fresh } else { Start::Resume };
+    let cleared = match preflight::check(reading, config, start)? {
+        Verdict::Cleared(cleared) => cleared,
+        Verdict::Blocked(findings) => {
+            args.format.print(&findings)?;
+            output::note(format!(
+                "Nothing was started: preflight found {}.",
+                count(findings.len(), "blocker")
+            ));
+            return Ok(Exit::Refused);
+        }
+    };
+    let arguments = resume_arguments(&args.plan, &overrides);
+    let request = Request {
+        fresh: args.fresh,
+        retry: args.retry,
+        adopt: args.adopt,
+        skip: args.skip,
+        arguments,
+    };
+    if args.dry_run {
+        output::print(Text::from(Forecast::of(&cleared, &request)?.to_string()))?;
+        return Ok(Exit::Success);
+    }
+
+    let mut progress = Progress::new(&cleared);
+    let ending = engine::run(&cleared, &request, &mut progress)?;
+    progress.conclude(&ending);
+    Ok(match ending.end {
+        End::Complete(_) => Exit::Success,
+        End::Failed(_) => Exit::Failure,
+        End::Parked(_) => Exit::Parked,
+        End::Interrupted if process::interrupted() == Some(Interrupt::Terminate) => {
+            Exit::Terminated
+        }
+        End::Interrupted => Exit::Interrupted,
+    })
+}
+
+/// The plan, and the flags that would have to be given again. Answers hold by themselves.
+fn resume_arguments(plan: &PlanArg, overrides: &Overrides) -> Vec<String> {
+    let flags = [
+        overrides.preset.as_ref().map(|preset| format!("--preset={preset}")),
+        overrides.land_mode.map(|mode| format!("--land-mode={}", engine::name_of(mode))),
+        overrides.jobs.map(|jobs| format!("--jobs={jobs}")),
+        overrides.budget.map(|budget| format!("--budget={budget}")),
+    ];
+    [plan.plan.clone()].into_iter().chain(flags.into_iter().flatten()).collect()
+}
+
+/// An empty answer leaves the gate open, for preflight to report.
+fn ask_for_decisions(plan: &Plan, config: &Config, is_fresh: bool, overrides: &mut Overrides) {
+    let journal = Journal::read(&journal_path(&config.project.root, &plan.slug)).ok().flatten();
+    let answered =
+        journal.filter(|_| !is_fresh).map(|journal| journal.run.decisions()).unwrap_or_default();
+    let open = plan.gates.iter().filter(|gate| gate.is_open && gate.answer(config).is_none());
+    for gate in open.filter(|gate| !answered.contains_key(&*gate.id)) {
+        let _ = write!(
+            io::stderr(),
+            "{} ({})\n> ",
+            printable(&Text::from(gate.question.as_str())),
+            printable(&gate.id)
+        );
+        let Some(Ok(answer)) = io::stdin().lock().lines().next() else { return };
+        if !answer.trim().is_empty() {
+            overrides.decisions.insert(gate.id.to_string(), answer.trim().to_owned());
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Moving the run branch: intent, compare-and-swap, record.
+
+use super::driver::Driver;
+use super::steps::integrate::Integration;
+use super::trouble::Trouble;
+use crate::journal::{
+    BranchBased, BranchMoving, Event, FailureClass, Stage, TaskIntegrated, shell_word,
+};
+use crate::sys::git::Oid;
+
+impl Driver<'_, '_> {
+    pub fn integrate(&mut self, integration: &Integration) -> Result<(), Trouble> {
+        let task = Some(integration.receipt().task().to_owned());
+        self.advance(BranchMoving { to: integration.head().clone(), task, base: None })
+    }
+
+    /// Makes the branch on the base, or moves it to `head`, which takes in a later base.
+    pub fn bring_in(&mut self, base: &Oid, head: &Oid) -> Result<(), Trouble> {
+        self.advance(BranchMoving { to: head.clone(), task: None, base: Some(base.clone()) })
+    }
+
+    fn advance(&mut self, moving: BranchMoving) -> Result<(), Trouble> {
+        let workshop = self.workshop;
+        let branch = &workshop.layout.branch;
+        if let Some(checkout) = workshop.cleared.repository.checkout_of(branch)? {
+            let place = shell_word(&checkout.to_string_lossy());
+            return Err(Trouble::new(
+                FailureClass::Environment,
+                format!("{branch} is checked out in {place}, so it cannot be moved"),
+                format!("leave it with `git -C {place} switch --detach`"),
+            ));
+        }
+        self.announce(Event::BranchMoving(moving.clone()))?;
+        let from = self.run().head.as_ref();
+        if let Err(error) = workshop.git.swap_ref(&workshop.layout.reference(), from, &moving.to) {
+            return Err(self.verify_branch().err().unwrap_or(error.into()));
+        }
+        self.record_move(moving)
+    }
+
+    fn record_move(
+        &mut self,
+        BranchMoving { to: head, task, base }: BranchMoving,
+    ) -> Result<(), Trouble> {
+        let stage = task
+            .as_ref()
+            .and_then(|task| self.run().task(task).work.as_ref())
+            .map(|work| work.stage());
+        let event = match (stage, base) {
+            (Some(Stage::Integrate(receipt)), _) => {
+                let (task, commit) = (receipt.task().to_owned(), receipt.commit().clone());
+                Event::TaskIntegrated(TaskIntegrated { task, commit, head })
+            }
+            (_, Some(base)) => Event::BranchBased(BranchBased { base, head }),
+            (_, None) => return self.verify_branch(),
+        };
+        self.record(&[event])
+    }
+
+    /// At a start: records a move that happened just before a kill, and restores a deleted branch.
+    pub fn recover_branch(&mut self) -> Result<(), Trouble> {
+        let workshop = self.workshop;
+        let actual = workshop.git.branch_head(&workshop.layout.branch)?;
+        if let Some(moving) =
+            self.run().moving.clone().filter(|moving| Some(&moving.to) == actual.as_ref())
+        {
+            return self.record_move(moving);
+        }
+        if let (None, Some(head)) = (&actual, self.run().head.clone()) {
+            self.sync()?;
+            workshop.git.swap_ref(&workshop.layout.reference(), None, &head).map_err(|error| {
+                let detail = format!(
+                    "{} was deleted and cannot be restored: {error}",
+                    workshop.layout.branch
+                );
+                let next = format!("start again with `{}`", self.run().command(&["--fresh"]));
+                Trouble::new(FailureClass::LandBlockedUnreviewed, detail, next)
+            })?;
+            self.observer.note(&format!("Restored the deleted branch {}.", workshop.layout.branch));
+            return Ok(());
+        }
+        self.judge_branch(actual)
+    }
+
+    /// Fails if the branch is not where the engine last put it.
+    pub fn verify_branch(&self) -> Result<(), Trouble> {
+        self.judge_branch(self.workshop.git.branch_head(&self.workshop.layout.branch)?)
+    }
+
+    fn judge_branch(&self, actual: Option<Oid>) -> Result<(), Trouble> {
+        let branch = &self.workshop.layout.branch;
+        let name = shell_word(branch);
+        let (detail, next) = match (actual, &self.run().head) {
+            (actual, expected) if actual.as_ref() == expected.as_ref() => return Ok(()),
+            (None, _) => (
+                format!("{branch} was deleted during the run"),
+                "the next start restores it".to_owned(),
+            ),
+            (Some(actual), expected) => {
+                let keep = format!("git branch -f harness-stray/{} {actual}", actual.short());
+                let put_back = match expected {
+                    Some(head) => format!("git branch -f {name} {head}"),
+                    None => format!("git branch -D {name}"),
+                };
+                (
+                    format!("{branch} was moved to {}, and not by the engine", actual.short()),
+                    format!(
+                        "keep what is there and put the branch back with `{keep} && {put_back}`"
+                    ),
+                )
+            }
+        };
+        Err(Trouble::new(FailureClass::LandBlockedUnreviewed, detail, next))
+    }
+}

@@ -1,0 +1,133 @@
+//! Removing a run's worktrees without losing what is in them.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::RunError;
+use super::steps::commit::Exclusions;
+use super::workshop::Workshop;
+use crate::agents;
+use crate::journal::{DAMAGED, Event, Journal, Run, State, WorktreeRemoved};
+use crate::source::Problem;
+use crate::store::{Layout, Lock, Store};
+use crate::sys::git::{Git, Oid, Repository};
+use crate::sys::process;
+
+#[derive(Default)]
+pub struct Cleaned {
+    pub removed: usize,
+    /// Refs that now hold unfinished work.
+    pub saved: Vec<String>,
+    /// Worktrees whose work no ref could hold.
+    pub kept: Vec<PathBuf>,
+}
+
+/// Removes the worktrees of this plan's runs, archived ones too. The run can still be resumed.
+pub fn clean(repository: &Repository, layout: &Layout, slug: &str) -> Result<Cleaned, RunError> {
+    let lock = Lock::acquire(&repository.common_dir, slug).map_err(RunError::Refused)?;
+    let (mut store, _lock) = match Journal::read(&layout.journal) {
+        Ok(Some(_)) => {
+            (Some(Store::open(&layout.journal, lock).map_err(RunError::Environment)?), None)
+        }
+        Err(problem) if problem.code != DAMAGED => return Err(RunError::Refused(problem)),
+        _ => (None, Some(lock)),
+    };
+    process::take_over(&layout.folder);
+    seal_transcripts(layout);
+    let mut cleaned = Cleaned::default();
+    for folder in worktrees(repository, &layout.folder) {
+        remove(repository, layout, slug, &folder, store.as_mut(), &mut cleaned)
+            .map_err(RunError::Environment)?;
+    }
+    Ok(cleaned)
+}
+
+fn remove(
+    repository: &Repository,
+    layout: &Layout,
+    slug: &str,
+    folder: &Path,
+    store: Option<&mut Store>,
+    cleaned: &mut Cleaned,
+) -> Result<(), Problem> {
+    let worktree = Git::at(folder);
+    let mut saved = None;
+    if !Layout::is_checkout(folder) && folder.exists() {
+        if !worktree.is_linked_worktree() || !worktree.dirty_submodules()?.is_empty() {
+            cleaned.kept.push(folder.to_owned());
+            return Ok(());
+        }
+        saved = save(&worktree, layout, slug)?;
+    }
+    let (reference, commit) = saved.unzip();
+    if let Some(store) = store {
+        let owner = store.run().tasks.iter().find(|(_, task)| task.worktree() == Some(folder));
+        if let Some(task) = owner.map(|(id, _)| id.clone()) {
+            store.append(&[Event::WorktreeRemoved(WorktreeRemoved { task, saved: commit })])?;
+        }
+    }
+    repository.remove_worktree(folder)?;
+    cleaned.removed += 1;
+    cleaned.saved.extend(reference);
+    Ok(())
+}
+
+/// Puts what the run branch lacks under a ref.
+fn save(worktree: &Git, layout: &Layout, slug: &str) -> Result<Option<(String, Oid)>, Problem> {
+    let mut commit = worktree.commit("HEAD")?.id;
+    worktree.detach_at(&commit)?;
+    if !Exclusions::of(worktree, &[])?.stage(worktree, &commit)?.is_empty() {
+        commit = worktree.commit_anonymously(&worktree.staged_tree()?, &commit)?;
+    } else if let Some(head) = worktree.branch_head(&layout.branch)?
+        && worktree.is_ancestor(&commit, &head)?
+    {
+        return Ok(None);
+    }
+    let name = worktree.dir().file_name().unwrap_or_default().to_string_lossy();
+    let reference = format!("refs/harness/saved/{slug}/{name}-{}", commit.short());
+    worktree.set_ref(&reference, &commit)?;
+    Ok(Some((reference, commit)))
+}
+
+/// Those that git knows, and those that it has forgotten.
+fn worktrees(repository: &Repository, below: &Path) -> BTreeSet<PathBuf> {
+    let known =
+        repository.linked_worktrees().into_iter().filter(|folder| folder.starts_with(below));
+    let holders = children(below).flat_map(|run| Layout::worktree_holders(&run));
+    known.chain(holders.flat_map(|holder| children(&holder))).collect()
+}
+
+/// When a run ends: removes its checkouts, and the worktrees of tasks that are done.
+pub(super) fn sweep(workshop: &Workshop<'_>, run: &Run, has_landed: bool) {
+    let (repository, layout) = (&workshop.cleared.repository, &workshop.layout);
+    let checkouts = layout.checkouts(&run.id);
+    let mut spent: Vec<PathBuf> = children(&checkouts).collect();
+    for (id, task) in run.tasks.iter().filter(|(_, task)| task.state == State::Done) {
+        let folder = workshop.worktree(id);
+        let is_saved = || save(&Git::at(&folder), layout, &workshop.cleared.plan.slug).is_ok();
+        // One that was offered for mending may have a person's work in it.
+        if folder.exists() && (task.worktree().is_none() || (has_landed && is_saved())) {
+            spent.push(folder);
+        }
+    }
+    // What is left behind here, `clean` removes or reports.
+    spent.iter().for_each(|folder| drop(repository.remove_worktree(folder)));
+}
+
+/// A call that was cut short leaves its transcript as the wrapper wrote it, secrets and all.
+pub(super) fn seal_transcripts(layout: &Layout) {
+    let Ok(journal) = fs::File::open(&layout.journal) else { return };
+    let Ok(Journal { run, .. }) = Journal::replay(std::io::BufReader::new(journal), |_| {}) else {
+        return;
+    };
+    let folders = run.tasks.values().filter_map(|task| task.unfinished_call());
+    // One that cannot be sealed is removed instead, and there is no more to be done about it.
+    folders
+        .filter(|folder| folder.starts_with(&layout.folder))
+        .for_each(|folder| drop(agents::seal_transcript(folder)));
+}
+
+fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}

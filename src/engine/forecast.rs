@@ -1,0 +1,151 @@
+//! What a start would do, and the most that it could spend.
+
+use std::fmt;
+
+use super::request::Change;
+use super::{Request, RunError};
+use crate::config::preset::Binding;
+use crate::journal::{DAMAGED, Journal, Reason, Run, State};
+use crate::model::{Unit, UnitKind};
+use crate::preflight::Cleared;
+use crate::source::text::{clip, count, list, printable};
+use crate::store::journal_path;
+
+/// The longest ladder that a preset can give the fixer.
+const RUNGS: usize = 3;
+
+pub struct Forecast<'a> {
+    cleared: &'a Cleared,
+    outlooks: Vec<Outlook>,
+}
+
+struct Outlook {
+    action: &'static str,
+    /// `None` if the unit will not run.
+    calls: Option<u32>,
+}
+
+impl<'a> Forecast<'a> {
+    /// Only reads.
+    pub fn of(cleared: &'a Cleared, request: &Request) -> Result<Self, RunError> {
+        let run = previous_run(cleared, request)?;
+        let changes = request.changes(cleared, &run).map_err(RunError::Usage)?;
+        Ok(Self::new(cleared, &run, &changes))
+    }
+
+    pub(super) fn new(cleared: &'a Cleared, run: &Run, changes: &[Option<Change>]) -> Self {
+        let outlook = |(unit, &change): (&Unit, &Option<Change>)| {
+            let task = run.task(&unit.id);
+            let (action, runs) = match (change, task.state) {
+                _ if unit.kind == UnitKind::Done => ("done in the plan", false),
+                (Some(Change::GiveUp), _) => ("give up", false),
+                (Some(Change::Reopen(Reason::Digest)), _) => {
+                    ("reopen: its contract has changed", true)
+                }
+                (Some(Change::Reopen(Reason::Budget)), _) => {
+                    ("reopen: its budget was raised", true)
+                }
+                (Some(Change::Reopen(Reason::Retry)), _) => ("reopen: --retry", true),
+                (Some(Change::Reopen(Reason::Adopt)), _) => ("reopen: --adopt", true),
+                (None, _) if task.is_abandoned => ("keep: given up", false),
+                (None, State::Done) => ("keep: done", false),
+                (None, State::Quarantined) => ("keep: quarantined", false),
+                (None, State::Running | State::Parked) => ("resume", true),
+                (None, State::Pending | State::Skipped) => ("run", true),
+            };
+            let has_grant = task.has_grant || change == Some(Change::Reopen(Reason::Adopt));
+            let left = cleared.config.task_dispatch_budget.saturating_sub(task.dispatches);
+            let calls = if unit.kind == UnitKind::Agent { left.max(has_grant.into()) } else { 0 };
+            Outlook { action, calls: runs.then_some(calls) }
+        };
+        Self {
+            cleared,
+            outlooks: cleared.schedule.units.iter().zip(changes).map(outlook).collect(),
+        }
+    }
+
+    pub fn worst_case(&self) -> String {
+        let config = &self.cleared.config;
+        let calls: Vec<u32> = self.outlooks.iter().filter_map(|outlook| outlook.calls).collect();
+        let total = count(calls.iter().map(|&calls| calls as usize).sum(), "agent call");
+        let cost = config.max_cost.map(|cost| format!("; no new call after ${cost:.2}"));
+        format!(
+            "Worst case: {total} for {}, at most {} each and {} at once{}.",
+            count(calls.len(), "task"),
+            config.task_dispatch_budget,
+            config.jobs,
+            cost.unwrap_or_default()
+        )
+    }
+
+    fn describe(
+        &self,
+        out: &mut fmt::Formatter<'_>,
+        unit: &Unit,
+        outlook: &Outlook,
+    ) -> fmt::Result {
+        let (id, title) = (printable(&unit.id), clip(&unit.title, 72));
+        writeln!(out, "\n{id}  {}\n  {}", printable(&title), outlook.action)?;
+        let Some(calls) = outlook.calls else { return Ok(()) };
+        if unit.tasks.len() > 1 {
+            writeln!(
+                out,
+                "  members: {}",
+                list(unit.tasks.iter().map(|task| printable(&task.id)), "and")
+            )?;
+        }
+        if let Some(stage) = unit.stage {
+            writeln!(out, "  wave: {}", stage + 1)?;
+        }
+        if !unit.deps.is_empty() {
+            let deps = unit.deps.iter().map(|&dep| printable(&self.cleared.schedule.units[dep].id));
+            writeln!(out, "  after: {}", list(deps, "and"))?;
+        }
+        if unit.bootstrap {
+            writeln!(out, "  bootstrap: every other task waits for it")?;
+        }
+        if unit.kind == UnitKind::Manual {
+            return writeln!(out, "  no agent: all its criteria are manual");
+        }
+        let (preset, tier) = (&self.cleared.preset, unit.tier());
+        let mut ladder: Vec<_> = (0..RUNGS).map(|rung| named(preset.fixer(rung, tier))).collect();
+        ladder.dedup();
+        let (coder, reviewer) =
+            (named(preset.author(unit.seat(), tier)), named(preset.reviewer(tier)));
+        writeln!(out, "  coder: {coder}; fixer: {}; reviewer: {reviewer}", ladder.join(", then "))?;
+        writeln!(out, "  at most {}", count(calls as usize, "call"))
+    }
+}
+
+impl fmt::Display for Forecast<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cleared = self.cleared;
+        let (slug, base, mode) =
+            (&cleared.plan.slug, printable(&cleared.base_branch), cleared.land_mode);
+        let preset = printable(&cleared.preset.name);
+        writeln!(
+            out,
+            "Plan {slug}: base {base}, preset {preset}, land mode {}",
+            super::land::name_of(mode)
+        )?;
+        for (unit, outlook) in cleared.schedule.units.iter().zip(&self.outlooks) {
+            self.describe(out, unit, outlook)?;
+        }
+        writeln!(out, "\n{}", self.worst_case())
+    }
+}
+
+fn named(binding: &Binding) -> String {
+    let parts = [Some(&binding.adapter.name), binding.model.as_ref(), binding.effort.as_ref()];
+    parts.into_iter().flatten().map(|part| printable(part)).collect::<Vec<_>>().join(" ")
+}
+
+/// The run that this start goes on from. `--fresh` gets past a damaged journal, but not a newer one.
+pub(super) fn previous_run(cleared: &Cleared, request: &Request) -> Result<Run, RunError> {
+    match Journal::read(&journal_path(&cleared.repository.root, &cleared.plan.slug)) {
+        Ok(Some(journal)) if !request.fresh => Ok(journal.run),
+        Ok(_) => Ok(Run::default()),
+        Err(problem) if request.fresh && problem.code == DAMAGED => Ok(Run::default()),
+        Err(problem) => Err(RunError::Refused(problem)),
+    }
+}

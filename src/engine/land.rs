@@ -1,0 +1,257 @@
+//! Landing: the gate, the final check, and then what the land mode asks for.
+
+use super::driver::Driver;
+use super::trial::{Red, Trial};
+use super::trouble::Trouble;
+use super::workshop::Workshop;
+use crate::audit::gate::{Approval, Gate};
+use crate::checks::Baseline;
+use crate::config::{FinalCheck, LandMode};
+use crate::journal::{
+    Event, FailureClass, FinalPassed, Journal, MergeChecked, RunComplete, RunFailed, Step,
+    WorktreeOffered, shell_word,
+};
+use crate::model::Unit;
+use crate::preflight::Cleared;
+use crate::source::text::list;
+use crate::status::manual::{self, Answer};
+use crate::store::Layout;
+use crate::sys::git::Oid;
+
+pub fn name_of(mode: LandMode) -> &'static str {
+    match mode {
+        LandMode::Branch => "branch",
+        LandMode::Merge => "merge",
+        LandMode::Pr => "pr",
+    }
+}
+
+/// The land gate, on the journal as it is on the disk.
+pub fn approve(cleared: &Cleared, layout: &Layout) -> Result<Approval, Trouble> {
+    let blocked = |detail: String, next: String| {
+        Trouble::new(FailureClass::LandBlockedUnreviewed, detail, next)
+    };
+    let journal =
+        Journal::read(&layout.journal).map_err(|problem| blocked(problem.cause, problem.help))?;
+    let run = journal.unwrap_or_default().run;
+    let gate = Gate::judge(&run, &cleared.schedule, &cleared.repository.git(), &layout.branch)?;
+    gate.approve().map_err(|faults| {
+        let faults: Vec<_> = faults.iter().take(50).map(|fault| format!("- {fault}")).collect();
+        blocked(
+            format!("the journal does not account for {}:\n{}", layout.branch, faults.join("\n")),
+            "put each task back in the plan, open, as it was; or give this run up with `--fresh`"
+                .into(),
+        )
+    })
+}
+
+impl Driver<'_, '_> {
+    pub fn land(&mut self) -> Result<RunComplete, Trouble> {
+        let (cleared, layout) = (self.workshop.cleared, &self.workshop.layout);
+        self.sync()?;
+        let mut approval = approve(cleared, layout)?;
+        let moved_base = match cleared.land_mode {
+            LandMode::Merge => self.moved_base(approval.head())?,
+            LandMode::Branch | LandMode::Pr => None,
+        };
+        if let Some(base) = moved_base {
+            self.take_in(&base, approval.head())?;
+            approval = approve(cleared, layout)?;
+        } else {
+            let red = self.final_check(approval.head())?;
+            self.conclude_final_check(approval.head(), red)?;
+        }
+        self.verify_branch()?;
+        if self.run().final_passed.as_ref() != Some(approval.head()) {
+            let detail = "the head that passed the gate is not the one that passed the final check";
+            return Err(Trouble::new(
+                FailureClass::LandBlockedUnreviewed,
+                detail,
+                "leave the journal alone during a run",
+            ));
+        }
+        match cleared.land_mode {
+            LandMode::Branch => {}
+            LandMode::Merge => self.fast_forward(&approval)?,
+            LandMode::Pr => self.open_pull_request(&approval)?,
+        }
+        Ok(RunComplete {
+            head: Some(approval.head().clone()),
+            land_mode: Some(name_of(cleared.land_mode).into()),
+        })
+    }
+
+    fn base_head(&self) -> Result<Oid, Trouble> {
+        let base = &self.workshop.cleared.base_branch;
+        let gone = || {
+            Trouble::new(
+                FailureClass::LandFailed,
+                format!("the base branch {base} is gone"),
+                "restore it",
+            )
+        };
+        self.workshop.git.branch_head(base)?.ok_or_else(gone)
+    }
+
+    fn moved_base(&self, head: &Oid) -> Result<Option<Oid>, Trouble> {
+        let base = self.base_head()?;
+        Ok((!self.workshop.git.is_ancestor(&base, head)?).then_some(base))
+    }
+
+    /// Merges the base into the run branch, with the final check on the result. The merge stays
+    /// even if that is red: a reopened task can only mend what is on the branch.
+    fn take_in(&mut self, base: &Oid, head: &Oid) -> Result<(), Trouble> {
+        let workshop = self.workshop;
+        let (name, branch) = (&workshop.cleared.base_branch, &workshop.layout.branch);
+        let merge = workshop.git.merge_tree(head, base)?;
+        if !merge.is_clean {
+            let paths = list(merge.conflicts.iter().map(|path| path.display()), "and");
+            return Err(Trouble::new(
+                FailureClass::LandFailed,
+                format!("{name} has moved, and conflicts with {branch} in {paths}"),
+                format!(
+                    "on {name}, run `git merge {}`, resolve the conflicts and commit",
+                    shell_word(branch)
+                ),
+            ));
+        }
+        let merged = if workshop.git.is_ancestor(head, base)? {
+            base.clone()
+        } else {
+            let message = workshop.message(&format!("Merge {name} into {branch}"), None);
+            workshop.committer.commit_tree(&merge.tree, &[head, base], &message)?
+        };
+        self.take_baseline(base)?;
+        let red = self.final_check(&merged)?;
+        let checked = MergeChecked {
+            task: None,
+            commit: merged.clone(),
+            tree: merge.tree,
+            passed: red.is_none(),
+        };
+        self.record(&[Event::MergeChecked(checked)])?;
+        self.bring_in(base, &merged)?;
+        self.conclude_final_check(&merged, red)
+    }
+
+    fn final_check(&mut self, head: &Oid) -> Result<Option<RedFinal>, Trouble> {
+        let (cleared, run) = (self.workshop.cleared, self.run());
+        let integrated =
+            cleared.schedule.units.iter().filter(|unit| !run.task(&unit.id).pieces.is_empty());
+        let units: Vec<&Unit> =
+            integrated.filter(|_| cleared.config.final_check == FinalCheck::All).collect();
+        let baseline =
+            run.baseline.as_ref().and_then(|baseline| baseline.suite.parse()).unwrap_or_default();
+        // With the bootstrap task given up there is no project, and nothing to check.
+        if run.integrations.is_empty() {
+            return Ok(None);
+        }
+        self.perform(Step::FinalCheck, |workshop| final_check(workshop, &baseline, &units, head))
+    }
+
+    fn conclude_final_check(&mut self, head: &Oid, red: Option<RedFinal>) -> Result<(), Trouble> {
+        let Some(RedFinal { red, suspects }) = red else {
+            return self.record(&[Event::FinalPassed(FinalPassed { head: head.clone() })]);
+        };
+        // A red gate points at no task, and any can be reopened to mend it.
+        if let Some(task) = suspects.first().or(self.run().integrations.last()).cloned()
+            && self.run().task(&task).worktree().is_none()
+        {
+            let worktree = self.workshop.worktree(&task);
+            self.workshop.new_worktree(&worktree, head)?;
+            self.record(&[Event::WorktreeOffered(WorktreeOffered {
+                task,
+                worktree,
+                start: head.clone(),
+            })])?;
+        }
+        let detail = format!("the final check is red: {}", red.detail).into();
+        let failure_class = FailureClass::LandFailed;
+        Err(Trouble::Failed(Box::new(RunFailed {
+            failure_class,
+            detail,
+            next: None,
+            suspects: Some(suspects),
+        })))
+    }
+
+    fn fast_forward(&mut self, approval: &Approval) -> Result<(), Trouble> {
+        let cleared = self.workshop.cleared;
+        let open = manual::criteria(&cleared.schedule, self.run(), &cleared.config.decisions);
+        let open: Vec<_> = open
+            .iter()
+            .filter(|criterion| criterion.answer != Answer::Confirmed)
+            .map(|it| &it.key)
+            .collect();
+        if !open.is_empty() {
+            let detail =
+                format!("the merge waits for a person to confirm {}", list(open, "and")).into();
+            let failed = RunFailed {
+                failure_class: FailureClass::LandFailed,
+                detail,
+                next: None,
+                suspects: None,
+            };
+            return Err(Trouble::Failed(Box::new(failed)));
+        }
+        let (name, from, to) = (&cleared.base_branch, self.base_head()?, approval.head());
+        if from == *to {
+            return Ok(());
+        }
+        self.perform(Step::FastForward, |workshop| {
+            let failed =
+                |detail: String, next| Trouble::new(FailureClass::LandFailed, detail, next);
+            if !workshop.git.is_ancestor(&from, to)? {
+                return Err(failed(
+                    format!("{name} moved during the final check"),
+                    "the next start brings it in",
+                ));
+            }
+            let moved = match cleared.repository.checkout_of(name)? {
+                Some(checkout) => {
+                    crate::sys::git::Git::at(checkout).fast_forward(name, to, &workshop.limits)
+                }
+                None => workshop.git.swap_ref(&format!("refs/heads/{name}"), Some(&from), to),
+            };
+            moved.map_err(|error| {
+                failed(
+                    format!("{name} was left as it is: {error}"),
+                    "commit, stash or move away the files that git names",
+                )
+            })
+        })
+    }
+}
+
+struct RedFinal {
+    red: Red,
+    /// The tasks whose commands fail.
+    suspects: Vec<String>,
+}
+
+fn final_check(
+    workshop: &Workshop<'_>,
+    baseline: &Baseline,
+    units: &[&Unit],
+    head: &Oid,
+) -> Result<Option<RedFinal>, Trouble> {
+    let mut trial = Trial::on(workshop, None, baseline, head, true)?;
+    let (mut first, mut suspects) = (None, Vec::new());
+    for unit in units {
+        for command in unit.commands() {
+            if let Some(red) = trial.command(command)? {
+                first.get_or_insert(Red {
+                    detail: format!("for task {}, {}", unit.id, red.detail),
+                    ..red
+                });
+                suspects.push(unit.id.clone());
+                break;
+            }
+        }
+    }
+    let red = match first {
+        Some(red) => Some(red),
+        None => trial.all([])?,
+    };
+    Ok(red.map(|red| RedFinal { red, suspects }))
+}

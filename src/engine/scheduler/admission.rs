@@ -1,0 +1,102 @@
+//! Giving free places to units whose turn has come, and skipping those whose turn never will.
+
+use super::Scheduler;
+use crate::engine::trouble::Trouble;
+use crate::journal::{AttemptKind, Event, Halt, Lifecycle, Stage, State};
+use crate::model::{Readiness, Standing, Unit, UnitKind};
+use crate::source::text::quoted;
+
+impl Scheduler<'_, '_, '_> {
+    pub(super) fn admit(&mut self) -> Result<(), Trouble> {
+        self.quota.holds.clear();
+        let states: Vec<State> = self.units.iter().map(|unit| self.state(unit)).collect();
+        let standing = |index: usize| match states[index] {
+            State::Done => Standing::Succeeded,
+            State::Quarantined | State::Skipped => Standing::Failed,
+            State::Pending | State::Running | State::Parked => Standing::Unfinished,
+        };
+        let unfinished =
+            || (0..states.len()).filter(|&index| standing(index) == Standing::Unfinished);
+        let earliest_stage = unfinished().map(|index| self.units[index].stage).min().flatten();
+        let (mut begun, pending): (Vec<_>, Vec<_>) =
+            unfinished().partition(|&index| states[index] != State::Pending);
+
+        for &index in &begun {
+            if !self.active.contains(&index) {
+                self.offer_place(index)?;
+            }
+        }
+        for index in pending {
+            let unit = &self.units[index];
+            // `readiness` looks at every unit, so it is asked only about those that may be ready.
+            if unit.stage > earliest_stage
+                || unit.deps.iter().any(|&dep| standing(dep) == Standing::Unfinished)
+            {
+                continue;
+            }
+            if !self.has_free_place() {
+                break;
+            }
+            match self.driver.workshop.cleared.schedule.readiness(index, standing) {
+                Readiness::Blocked(needed) => {
+                    let detail = format!("it needs task {}", quoted(&self.units[needed].id)).into();
+                    self.leave(
+                        index,
+                        State::Skipped,
+                        Some(Halt { class: None, detail, route: None }),
+                    )?;
+                }
+                Readiness::Ready
+                    if !begun.iter().any(|&other| unit.must_stay_apart(&self.units[other])) =>
+                {
+                    begun.extend(self.offer_place(index)?.then_some(index));
+                }
+                Readiness::Ready | Readiness::Waiting => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn state(&self, unit: &Unit) -> State {
+        if unit.kind == UnitKind::Done {
+            State::Done
+        } else {
+            self.driver.run().task(&unit.id).state
+        }
+    }
+
+    fn has_free_place(&self) -> bool {
+        self.active.len() < self.driver.workshop.cleared.config.jobs
+    }
+
+    /// Says whether the unit took it. One whose next call could not be made leaves it to others.
+    fn offer_place(&mut self, index: usize) -> Result<bool, Trouble> {
+        if !self.has_free_place() {
+            return Ok(false);
+        }
+        let (unit, run) = (&self.units[index], self.driver.run());
+        let (task, config) = (run.task(&unit.id), &self.driver.workshop.cleared.config);
+        let next_call = match task.work.as_ref().map(|work| work.stage()) {
+            _ if unit.kind != UnitKind::Agent || task.state == State::Running => None,
+            None => Some(AttemptKind::Implement),
+            Some(Stage::Write(kind)) => Some(kind),
+            Some(Stage::Review(_)) => Some(AttemptKind::Review),
+            Some(_) => None,
+        };
+        let next_call = next_call.filter(|&kind| task.may_call(kind, config.task_dispatch_budget));
+        if let Some(hold) =
+            next_call.and_then(|kind| self.quota.hold(self.binding(unit, kind), run, config))
+        {
+            self.quota.holds.push(hold);
+            return Ok(false);
+        }
+        if task.state != State::Running {
+            let digest = Some(unit.digest.hash.clone());
+            self.driver.record(&[Event::Lifecycle(Lifecycle {
+                digest,
+                ..Lifecycle::new(&unit.id, State::Running)
+            })])?;
+        }
+        Ok(self.active.insert(index))
+    }
+}

@@ -1,0 +1,365 @@
+//! Which units go on, and the step that each takes next.
+
+mod admission;
+mod quota;
+
+use std::collections::BTreeSet;
+
+use super::driver::{Driver, Message};
+use super::steps::{self, Job, Report};
+use super::trouble::Trouble;
+use crate::config::preset::Binding;
+use crate::journal::{
+    AttemptFailed, AttemptKind, BudgetExhausted, DispatchStarted, Event, FailureClass, Halt,
+    Lifecycle, Next, Park, Stage, State, Step, StepStarted, TaskManual, WorktreeRemoved,
+};
+use crate::model::{Unit, UnitKind};
+use crate::source::text::{count, list, quoted};
+use crate::sys::git::Git;
+use crate::sys::process;
+use quota::{Hold, Quota};
+
+impl Driver<'_, '_> {
+    /// Runs units until all are done or given up, or else says what the run must wait for.
+    pub fn schedule(&mut self) -> Result<Option<Park>, Trouble> {
+        Scheduler {
+            units: &self.workshop.cleared.schedule.units,
+            driver: self,
+            active: BTreeSet::new(),
+            busy: BTreeSet::new(),
+            integrating: None,
+            may_admit: true,
+            quota: Quota::default(),
+            stop: None,
+        }
+        .run()
+    }
+}
+
+struct Scheduler<'a, 'scope, 'env> {
+    driver: &'a mut Driver<'scope, 'env>,
+    units: &'env [Unit],
+    /// Units that hold one of the `jobs` places.
+    active: BTreeSet<usize>,
+    /// Those of them that have a worker.
+    busy: BTreeSet<usize>,
+    integrating: Option<usize>,
+    /// Something has happened that may let another unit start.
+    may_admit: bool,
+    quota: Quota,
+    /// Once this is set no step is started, and calls that are paid for run to their end.
+    stop: Option<Trouble>,
+}
+
+impl<'scope, 'env> Scheduler<'_, 'scope, 'env> {
+    fn run(mut self) -> Result<Option<Park>, Trouble> {
+        loop {
+            if process::interrupted().is_some() {
+                self.stop = Some(Trouble::Interrupted);
+            }
+            if self.stop.is_none() {
+                let result = self.go_on();
+                self.note(result)?;
+            }
+            let wake = self.quota.earliest().cloned();
+            if !self.driver.is_busy() {
+                match (&self.stop, &wake) {
+                    (None, Some(park))
+                        if self
+                            .quota
+                            .is_worth_waiting(park, &self.driver.workshop.cleared.config) =>
+                    {
+                        self.driver.sync()?;
+                        self.driver.observer.waiting(park);
+                    }
+                    _ => return self.conclude(wake),
+                }
+            }
+            let patience =
+                wake.filter(|_| self.stop.is_none()).and_then(|park| self.quota.patience(&park));
+            self.may_admit |= patience.is_some();
+            if let Some(Message::Reported(index, report)) = self.driver.receive(patience)? {
+                let result = self.take(index, report);
+                self.note(result)?;
+            }
+        }
+    }
+
+    /// Only a journal that cannot be written ends the run at once.
+    fn note(&mut self, result: Result<(), Trouble>) -> Result<(), Trouble> {
+        match result {
+            Err(Trouble::Journal(problem)) => return Err(Trouble::Journal(problem)),
+            Err(trouble) => _ = self.stop.get_or_insert(trouble),
+            Ok(()) => {}
+        }
+        Ok(())
+    }
+
+    /// Starts every step that can be started.
+    fn go_on(&mut self) -> Result<(), Trouble> {
+        loop {
+            let idle: Vec<usize> = self.active.difference(&self.busy).copied().collect();
+            for index in idle {
+                while self.active.contains(&index) && self.step(index)? {}
+            }
+            if !std::mem::take(&mut self.may_admit) {
+                return Ok(());
+            }
+            self.admit()?;
+        }
+    }
+
+    /// Takes or starts the unit's next step. Says whether another can follow at once.
+    fn step(&mut self, index: usize) -> Result<bool, Trouble> {
+        let (unit, workshop) = (&self.units[index], self.driver.workshop);
+        let task = self.driver.run().task(&unit.id);
+        let work = task.work.clone().unwrap_or_default();
+        let stage = work.stage();
+        if unit.kind == UnitKind::Manual && !matches!(stage, Stage::Finish) {
+            let criteria = steps::evidence(unit, task);
+            let manual =
+                TaskManual { task: unit.id.clone(), digest: unit.digest.hash.clone(), criteria };
+            return self.driver.record(&[Event::TaskManual(manual)]).map(|()| true);
+        }
+        let needs_files = matches!(
+            stage,
+            Stage::Write(_)
+                | Stage::Commit
+                | Stage::Review(_)
+                | Stage::Undo
+                | Stage::Rebase
+                | Stage::Prepare
+        );
+        if needs_files
+            && task.worktree().is_some_and(|folder| !Git::at(folder).is_linked_worktree())
+        {
+            return self.lose_worktree(unit, matches!(stage, Stage::Commit)).map(|()| true);
+        }
+        match stage {
+            Stage::Quarantine(halt) => self.leave(index, State::Quarantined, Some(halt.clone()))?,
+            Stage::Prepare => self.start(index, Step::Prepare, steps::prepare::prepare)?,
+            Stage::Write(kind) => self.call(index, kind, steps::call::write)?,
+            Stage::Commit => self.start(index, Step::Commit, steps::commit::commit)?,
+            Stage::Check(candidate) => {
+                let candidate = candidate.clone();
+                self.start(index, Step::Check, move |job| steps::check::check(job, &candidate))?;
+            }
+            Stage::Review(checked) => {
+                let checked = checked.clone();
+                self.call(index, AttemptKind::Review, move |job, seat| {
+                    steps::call::review(job, seat, &checked)
+                })?;
+            }
+            Stage::Receipt(receipt) => {
+                let checkpoint =
+                    receipt.checkpoint(unit.digest.fields.clone(), steps::evidence(unit, task));
+                return self.driver.record(&[Event::Checkpoint(checkpoint)]).map(|()| true);
+            }
+            Stage::Integrate(_) if self.integrating.is_some() => {}
+            Stage::Integrate(receipt) => {
+                self.start(index, Step::Integrate, move |job| {
+                    steps::integrate::integrate(job, receipt)
+                })?;
+                self.integrating = Some(index);
+            }
+            Stage::Undo => self.start(index, Step::Undo, steps::rework::undo)?,
+            Stage::Rebase => self.start(index, Step::Rebase, steps::rework::rebase)?,
+            Stage::Finish => {
+                self.leave(index, State::Done, None)?;
+                if let Some(folder) = work.worktree.clone() {
+                    self.driver.in_background(move || {
+                        drop(workshop.cleared.repository.remove_worktree(&folder))
+                    });
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    fn start(
+        &mut self,
+        index: usize,
+        step: Step,
+        take: impl FnOnce(&Job<'_>) -> Result<Report, Trouble> + Send + 'scope,
+    ) -> Result<(), Trouble> {
+        let task = Some(self.units[index].id.clone());
+        self.spawn(index, Event::StepStarted(StepStarted { step, task }), take)
+    }
+
+    fn spawn(
+        &mut self,
+        index: usize,
+        intent: Event,
+        take: impl FnOnce(&Job<'_>) -> Result<Report, Trouble> + Send + 'scope,
+    ) -> Result<(), Trouble> {
+        let job = Job::new(self.driver.workshop, &self.units[index], self.driver.run());
+        self.driver.spawn(index, intent, move || take(&job))?;
+        self.busy.insert(index);
+        Ok(())
+    }
+
+    /// The only way to an agent, so every call meets the budget, `maxCost` and the quota.
+    fn call(
+        &mut self,
+        index: usize,
+        kind: AttemptKind,
+        make: impl FnOnce(&Job<'_>, &steps::call::Seat<'_>) -> Result<Report, Trouble> + Send + 'scope,
+    ) -> Result<(), Trouble> {
+        let (unit, workshop) = (&self.units[index], self.driver.workshop);
+        let (task, cap) =
+            (self.driver.run().task(&unit.id), workshop.cleared.config.task_dispatch_budget);
+        if !task.may_call(kind, cap) {
+            return self.exhaust(index, cap);
+        }
+        let binding = self.binding(unit, kind);
+        if let Some(hold) = self.quota.hold(binding, self.driver.run(), &workshop.cleared.config) {
+            return self.leave(index, State::Parked, Some(hold.halt()));
+        }
+        let folder = workshop.layout.call(&workshop.run_id, &unit.id, task.dispatches + 1, kind);
+        let intent = Event::DispatchStarted(DispatchStarted {
+            task: unit.id.clone(),
+            attempt_kind: kind,
+            adapter: binding.adapter.name.clone(),
+            model: binding.model.clone(),
+            effort: binding.effort.clone(),
+            metered: binding.adapter.metered,
+            folder: Some(folder.clone()),
+        });
+        self.quota.call_started(index, &binding.adapter.name);
+        self.spawn(index, intent, move |job| {
+            make(job, &steps::call::Seat { binding, kind, folder })
+        })
+    }
+
+    fn binding(&self, unit: &Unit, kind: AttemptKind) -> &'env Binding {
+        let (preset, tier) = (&self.driver.workshop.cleared.preset, unit.tier());
+        let rung = self.driver.run().task(&unit.id).work.as_ref().map_or(0, |work| work.fixes);
+        match kind {
+            AttemptKind::Implement => preset.author(unit.seat(), tier),
+            AttemptKind::Fix => preset.fixer(rung, tier),
+            AttemptKind::Review | AttemptKind::Scout => preset.reviewer(tier),
+        }
+    }
+
+    fn exhaust(&mut self, index: usize, cap: u32) -> Result<(), Trouble> {
+        let id = &self.units[index].id;
+        let task = self.driver.run().task(id);
+        let last =
+            task.work.as_ref().and_then(|work| work.mishap.as_ref().or(work.problem.as_ref()));
+        let last = last
+            .map(|last| format!("; the last failure was {}: {}", last.failure_class, last.detail));
+        let detail = format!(
+            "it has made {} on a budget of {cap}{}",
+            count(task.dispatches as usize, "call"),
+            last.unwrap_or_default()
+        );
+        let exhausted = BudgetExhausted { task: id.clone(), count: task.dispatches, cap };
+        self.driver.record(&[Event::BudgetExhausted(exhausted)])?;
+        let halt =
+            Halt { class: Some(FailureClass::BudgetExceeded), detail: detail.into(), route: None };
+        self.leave(index, State::Quarantined, Some(halt))
+    }
+
+    /// It is made again from the last commit. Work that never reached one has to be redone.
+    fn lose_worktree(&mut self, unit: &Unit, had_new_work: bool) -> Result<(), Trouble> {
+        let removed =
+            Event::WorktreeRemoved(WorktreeRemoved { task: unit.id.clone(), saved: None });
+        let detail = "the worktree was deleted before its work could be committed";
+        let failed =
+            had_new_work.then(|| AttemptFailed::new(&unit.id, FailureClass::AgentFailed, detail));
+        let events: Vec<Event> =
+            failed.map(Event::AttemptFailed).into_iter().chain([removed]).collect();
+        self.driver.record(&events)
+    }
+
+    /// The unit gives up its place.
+    fn leave(&mut self, index: usize, state: State, halt: Option<Halt>) -> Result<(), Trouble> {
+        let mut change = Lifecycle::new(&self.units[index].id, state);
+        if let Some(Halt { class, detail, route }) = halt {
+            (change.failure_class, change.detail, change.route) = (class, Some(detail), route);
+        }
+        self.active.remove(&index);
+        self.may_admit = true;
+        self.driver.record(&[Event::Lifecycle(change)])
+    }
+
+    fn take(&mut self, index: usize, report: Result<Report, Trouble>) -> Result<(), Trouble> {
+        self.busy.remove(&index);
+        self.integrating.take_if(|&mut integrating| integrating == index);
+        let Report { mut events, integration, resume_at } = match report {
+            Err(Trouble::Failed(failed)) if process::interrupted().is_none() => {
+                let attempt = AttemptFailed::new(
+                    &self.units[index].id,
+                    failed.failure_class,
+                    failed.detail.clone(),
+                );
+                self.driver.record(&[Event::AttemptFailed(attempt)])?;
+                return Err(Trouble::Failed(failed));
+            }
+            report => report?,
+        };
+        let failure = events.iter().find_map(|event| match event {
+            Event::AttemptFailed(failed) => Some(failed.clone()),
+            _ => None,
+        });
+        let next = failure.as_ref().map(|failed| failed.failure_class.row().next);
+        events.extend(
+            self.quota
+                .call_ended(index, next == Some(Next::Park), resume_at)
+                .map(Event::AdapterParked),
+        );
+        self.driver.record(&events)?;
+        match (failure, integration) {
+            (Some(failed), _) if next == Some(Next::Stop) => {
+                Err(Trouble::new(failed.failure_class, &*failed.detail, "put that right"))
+            }
+            (_, Some(integration)) => self.driver.integrate(&integration),
+            _ => Ok(()),
+        }
+    }
+
+    /// Nothing is at work and nothing more can start.
+    fn conclude(mut self, wake: Option<Park>) -> Result<Option<Park>, Trouble> {
+        if let Some(trouble) = self.stop.take() {
+            if let Trouble::Failed(failed) = &trouble {
+                let halt = Halt {
+                    class: Some(failed.failure_class),
+                    detail: "the run has stopped".into(),
+                    route: None,
+                };
+                for index in self.active.clone() {
+                    self.leave(index, State::Parked, Some(halt.clone()))?;
+                }
+            }
+            return Err(trouble);
+        }
+        self.driver.verify_branch()?;
+        if let Some(cost) = self.quota.holds.iter().find(|hold| matches!(hold, Hold::Cost { .. })) {
+            return Err(Trouble::new(
+                FailureClass::BudgetExceeded,
+                &*cost.halt().detail,
+                "raise `maxCost`",
+            ));
+        }
+        if wake.is_some() {
+            return Ok(wake);
+        }
+        let open = self.units.iter().filter(|unit| unit.kind != UnitKind::Done);
+        let tasks = open.map(|unit| (&unit.id, self.driver.run().task(&unit.id)));
+        let stuck: Vec<_> =
+            tasks.filter(|(_, task)| !matches!(task.state, State::Done | State::Skipped)).collect();
+        let Some((_, first)) = stuck.first() else { return Ok(None) };
+        let class =
+            first.halt.as_ref().and_then(|halt| halt.class).unwrap_or(FailureClass::Environment);
+        let detail = format!(
+            "{} did not finish: {}",
+            count(stuck.len(), "task"),
+            list(stuck.iter().map(|(id, _)| quoted(id)), "and")
+        );
+        let failed = crate::journal::RunFailed {
+            next: None,
+            ..crate::journal::RunFailed::new(class, detail, "")
+        };
+        Err(Trouble::Failed(Box::new(failed)))
+    }
+}

@@ -1,0 +1,185 @@
+//! A run from start to end: the lock, the journal, the baseline, the tasks, the landing.
+
+use std::sync::mpsc;
+use std::thread;
+
+use super::driver::{Driver, Message};
+use super::forecast::previous_run;
+use super::request::Change;
+use super::trouble::Trouble;
+use super::workshop::Workshop;
+use super::{Forecast, Observer, Request, archive, clean, land, steps};
+use crate::journal::{Document, End, Event, Nothing, Run, RunStarted, State, Step};
+use crate::model::UnitKind;
+use crate::preflight::Cleared;
+use crate::source::Problem;
+use crate::source::text::count;
+use crate::store::{Layout, Lock, Store};
+use crate::sys::process;
+
+#[derive(Debug)]
+pub enum RunError {
+    Usage(Problem),
+    /// Before any work: the lock is held, or the journal is newer or damaged.
+    Refused(Problem),
+    /// The machine failed in a way that the journal could not record.
+    Environment(Problem),
+}
+
+pub struct Ending {
+    pub end: End,
+    /// The plan was finished and unchanged, so nothing was done or written.
+    pub was_finished: bool,
+}
+
+/// Runs or resumes the plan. How it ended is in the journal.
+pub fn run(
+    cleared: &Cleared,
+    request: &Request,
+    observer: &mut dyn Observer,
+) -> Result<Ending, RunError> {
+    let (repository, slug) = (&cleared.repository, &cleared.plan.slug);
+    let layout = Layout::new(&repository.root, &cleared.config.project.home, slug);
+    let lock = Lock::acquire(&repository.common_dir, slug).map_err(RunError::Refused)?;
+    let previous = previous_run(cleared, request)?;
+    let changes = request.changes(cleared, &previous).map_err(RunError::Usage)?;
+    if let Some(end) = finished(cleared, &layout, &previous, &changes) {
+        return Ok(Ending { end, was_finished: true });
+    }
+
+    let (sender, inbox) = mpsc::channel();
+    let alarm = sender.clone();
+    process::handle_signals(move |_| drop(alarm.send(Message::Signal))).map_err(|error| {
+        RunError::Environment(Problem::new(
+            "environment",
+            format!("cannot handle signals: {error}"),
+            "try again",
+        ))
+    })?;
+    let leftovers = process::take_over(&layout.folder);
+    if leftovers > 0 {
+        observer
+            .note(&format!("Dealt with {} that a killed run left.", count(leftovers, "stray job")));
+    }
+    clean::seal_transcripts(&layout);
+    let archived = request.fresh.then(|| archive::archive(repository, &layout, slug));
+    let archived = archived.transpose().map_err(RunError::Environment)?.flatten();
+    let store = Store::open(&layout.journal, lock).map_err(RunError::Environment)?;
+    let workshop =
+        Workshop::new(cleared, layout, &store.run().id, sender).map_err(RunError::Environment)?;
+
+    let mut opening = vec![Event::RunStarted(started(cleared, request))];
+    opening.extend(archived.map(Event::RunArchived));
+    observer.forecast(&Forecast::new(cleared, &previous, &changes));
+    thread::scope(|scope| {
+        let mut driver = Driver::new(&workshop, scope, store, inbox, observer);
+        let result = driver.record(&opening).and_then(|()| driver.work(request));
+        workshop.limits.cancel.cancel();
+        driver.end(result)
+    })
+    .map(|end| Ending { end, was_finished: false })
+    .map_err(RunError::Environment)
+}
+
+/// How the run ended, if it has landed and nothing has changed since.
+fn finished(
+    cleared: &Cleared,
+    layout: &Layout,
+    run: &Run,
+    changes: &[Option<Change>],
+) -> Option<End> {
+    let Some(End::Complete(complete)) = &run.end else { return None };
+    let is_settled = |id| matches!(run.task(id).state, State::Done | State::Skipped);
+    let mut units = cleared.schedule.units.iter();
+    let is_unchanged = changes.iter().all(Option::is_none)
+        && complete.land_mode.as_deref() == Some(land::name_of(cleared.land_mode))
+        && run.decisions() == cleared.config.decisions
+        && units.all(|unit| unit.kind == UnitKind::Done || is_settled(&unit.id));
+    (is_unchanged && land::approve(cleared, layout).is_ok())
+        .then(|| End::Complete(complete.clone()))
+}
+
+fn started(cleared: &Cleared, request: &Request) -> RunStarted {
+    let path = &cleared.plan.path;
+    let outside = || crate::config::absolute(path).to_string_lossy().into_owned();
+    let lifted = cleared.lifted.iter();
+    RunStarted {
+        plan: cleared.config.project.relative(path).unwrap_or_else(outside),
+        base: cleared.base_branch.clone(),
+        config: Document::of(&*cleared.config),
+        arguments: request.arguments.iter().map(|word| word.as_str().into()).collect(),
+        allowed: lifted
+            .map(|it| {
+                format!("{}: {} (allowed: {})", it.finding.rule.id, it.finding.message, it.reason)
+                    .into()
+            })
+            .collect(),
+    }
+}
+
+impl Driver<'_, '_> {
+    fn work(&mut self, request: &Request) -> Result<End, Trouble> {
+        // A move that a kill left unrecorded comes first: it may finish a task that is then reopened.
+        self.recover_branch()?;
+        let cleared = self.workshop.cleared;
+        for (unit, change) in
+            cleared.schedule.units.iter().zip(request.changes(cleared, self.run())?)
+        {
+            self.record(&change.map(|change| change.events(&unit.id)).unwrap_or_default())?;
+        }
+        // Until the branch is made the base may still be mended, so the baseline comes first.
+        let base = self.run().bases.last().unwrap_or(&cleared.base_head).clone();
+        self.take_baseline(&base)?;
+        if self.run().head.is_none() {
+            self.bring_in(&base, &base)?;
+        }
+        match self.schedule()? {
+            Some(park) => Ok(End::Parked(park)),
+            None => self.land().map(End::Complete),
+        }
+    }
+
+    pub(super) fn take_baseline(&mut self, base: &crate::sys::git::Oid) -> Result<(), Trouble> {
+        let key = steps::baseline::key(&self.workshop.cleared.config);
+        if self
+            .run()
+            .baseline
+            .as_ref()
+            .is_some_and(|known| known.commit == *base && known.key == key)
+        {
+            return Ok(());
+        }
+        let base_is = steps::baseline::Base::of(self.workshop.cleared, self.run(), base);
+        let (baseline, caveat) = self.perform(Step::Baseline, |workshop| {
+            steps::baseline::take(workshop, base, base_is, key)
+        })?;
+        caveat.iter().for_each(|caveat| self.observer.note(caveat));
+        self.record(&[Event::RunBaseline(baseline)])
+    }
+
+    fn end(mut self, result: Result<End, Trouble>) -> Result<End, Problem> {
+        self.wait_for_workers();
+        let end = match result {
+            Ok(end) => end,
+            Err(Trouble::Journal(problem)) => return Err(problem),
+            // Whatever failed once a signal had come may have failed because of it.
+            Err(_) if process::interrupted().is_some() => End::Interrupted,
+            Err(Trouble::Interrupted) => End::Interrupted,
+            Err(Trouble::Failed(failed)) => End::Failed(*failed),
+        };
+        // Checkouts hold build caches, which a run that has only paused will want again.
+        if matches!(end, End::Complete(_) | End::Failed(_)) {
+            clean::sweep(self.workshop, self.run(), matches!(end, End::Complete(_)));
+        }
+        let event = match end.clone() {
+            End::Complete(complete) => Event::RunComplete(complete),
+            End::Failed(failed) => Event::RunFailed(failed),
+            End::Parked(park) => Event::RunParked(park),
+            End::Interrupted => Event::RunInterrupted(Nothing {}),
+        };
+        match self.record(&[event]).and_then(|()| self.sync()) {
+            Err(Trouble::Journal(problem)) => Err(problem),
+            _ => Ok(end),
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Steps 2 and 5: one call to the coder, the fixer or the reviewer.
+
+use std::path::PathBuf;
+
+use super::{Job, Report};
+use crate::agents::{self, Call, Outcome, Stop};
+use crate::config::preset::Binding;
+use crate::engine::prompt;
+use crate::engine::trial::Red;
+use crate::engine::trouble::Trouble;
+use crate::journal::{
+    AttemptKind, CheckPassed, Event, FailureClass, Marker, ReplyAccepted, RepositoryChanged,
+    Review, ReviewFinding, ReviewStage, Shared, TaskUsage, Text,
+};
+use crate::source::text::clip;
+use crate::sys::git::{Git, GitError, Oid, Snapshot};
+
+/// Bounds on a reply, which keep its record well within one line of the journal.
+const MOST_FINDINGS: usize = 50;
+const LONGEST_FINDING: usize = 2000;
+const LONGEST_REASON: usize = 8000;
+
+pub struct Seat<'a> {
+    pub binding: &'a Binding,
+    pub kind: AttemptKind,
+    pub folder: PathBuf,
+}
+
+pub fn write(job: &Job<'_>, seat: &Seat<'_>) -> Result<Report, Trouble> {
+    let prompt = prompt::for_author(job, seat.kind);
+    let (Outcome { reply, thread, .. }, events) = make(job, seat, &prompt, |call| call.work());
+    // The call is paid for, so from here on nothing may fail.
+    let tree = || job.worktree().working_tree().ok();
+    let work = match reply {
+        Ok(work) => work,
+        Err(stop) => return stopped(job, events, stop, tree()),
+    };
+    let accepted = |marker, concerns| {
+        let [detail, thread] = [&work.detail, &thread]
+            .map(|text| text.as_deref().map(|text| bounded(text, LONGEST_FINDING)));
+        Event::ReplyAccepted(ReplyAccepted { task: job.id(), marker, detail, concerns, thread })
+    };
+    let refused = |class, reason: &str| {
+        Red::new(class, &*bounded(reason, LONGEST_REASON)).into_event(&job.unit.id, None)
+    };
+    let status = match &work.marker {
+        agents::Marker::Clean => accepted(Marker::Clean, Vec::new()),
+        agents::Marker::Committed => accepted(Marker::Committed, Vec::new()),
+        agents::Marker::Noop => accepted(Marker::Noop, Vec::new()),
+        agents::Marker::Findings(concerns) => {
+            accepted(Marker::Findings, bounded_findings(concerns))
+        }
+        agents::Marker::Steer(question) => refused(FailureClass::NeedsDecision, question),
+        agents::Marker::Kill(reason) => refused(FailureClass::TaskRejected, reason),
+    };
+    Ok([events, vec![status]].concat().into())
+}
+
+pub fn review(job: &Job<'_>, seat: &Seat<'_>, checked: &CheckPassed) -> Result<Report, Trouble> {
+    let worktree = job.worktree();
+    let prompt = prompt::for_reviewer(job, checked)?;
+    let before = worktree.snapshot()?;
+    let (Outcome { reply, .. }, mut events) = make(job, seat, &prompt, |call| call.review());
+    let tree = Some(checked.tree.clone());
+    if worktree.snapshot().ok().as_ref() != Some(&before) {
+        // What cannot be put back cannot land either: only the commit does.
+        let _ = put_back(&worktree, &before);
+        if reply.is_ok() {
+            let void = Red::new(
+                FailureClass::ScopeViolation,
+                "the reviewer changed the workspace, so the review is void",
+            );
+            events.push(void.into_event(&job.unit.id, tree));
+            return Ok(events.into());
+        }
+    }
+    let verdict = match reply {
+        Ok(verdict) => verdict,
+        Err(stop) => return stopped(job, events, stop, tree),
+    };
+    let review = Review {
+        task: job.id(),
+        stage: ReviewStage::Final,
+        digest: checked.digest.clone(),
+        tree: checked.tree.clone(),
+        findings: bounded_findings(&verdict.findings),
+    };
+    if verdict.passed {
+        events.push(Event::ReviewPassed(review));
+    } else {
+        let findings: Vec<String> =
+            review.findings.iter().map(|finding| format!("- {finding}")).collect();
+        let detail = if findings.is_empty() {
+            "the reviewer gave no reason".into()
+        } else {
+            findings.join("\n")
+        };
+        events.push(Event::ReviewFailed(review));
+        events.push(Red::new(FailureClass::ReviewRejected, detail).into_event(&job.unit.id, tree));
+    }
+    Ok(events.into())
+}
+
+/// Makes the call. The events say what it used, and what it changed of the user's.
+fn make<R>(
+    job: &Job<'_>,
+    seat: &Seat<'_>,
+    prompt: &str,
+    ask: impl FnOnce(&Call<'_>) -> Outcome<R>,
+) -> (Outcome<R>, Vec<Event>) {
+    let (repository, config) = (&job.workshop.cleared.repository, &job.workshop.cleared.config);
+    let before = repository.shared_state();
+    let outcome = ask(&Call {
+        binding: seat.binding,
+        kind: seat.kind,
+        task: &job.unit.id,
+        workspace: job.worktree().dir(),
+        repository: &[repository.root.clone(), repository.common_dir.clone()],
+        prompt,
+        folder: &seat.folder,
+        timeout: config.timeout.duration(),
+        idle_timeout: config.idle_timeout.duration(),
+        cancel: &job.workshop.limits.cancel,
+    });
+    let after = repository.shared_state();
+    let changes = [
+        (before.stash != after.stash, Shared::Stash),
+        (before.config != after.config, Shared::Configuration),
+    ];
+    let changes = changes.into_iter().filter(|&(has_changed, _)| has_changed);
+    let mut events: Vec<Event> = changes
+        .map(|(_, what)| Event::RepositoryChanged(RepositoryChanged { task: job.id(), what }))
+        .collect();
+    if !matches!(outcome.reply, Err(Stop::Cancelled)) {
+        let (adapter, usage) = (seat.binding.adapter.name.clone(), outcome.usage.clone());
+        events.push(Event::TaskUsage(TaskUsage {
+            task: job.id(),
+            attempt_kind: seat.kind,
+            adapter,
+            usage,
+        }));
+    }
+    (outcome, events)
+}
+
+fn stopped(
+    job: &Job<'_>,
+    mut events: Vec<Event>,
+    stop: Stop,
+    tree: Option<Oid>,
+) -> Result<Report, Trouble> {
+    let Stop::Failed(failure) = stop else { return Ok(events.into()) };
+    events.push(Red::new(failure.class, failure.detail).into_event(&job.unit.id, tree));
+    Ok(Report { resume_at: failure.resume_at, ..events.into() })
+}
+
+fn put_back(worktree: &Git, before: &Snapshot) -> Result<(), GitError> {
+    let Some(head) = &before.head else { return Ok(()) };
+    worktree.detach_at(head)?;
+    worktree.stage_all()?;
+    worktree.reset_files(before.changed.as_ref().unwrap_or(head))?;
+    if worktree.dirty_submodules()? != before.dirty_submodules {
+        worktree.reset_submodules()?;
+    }
+    Ok(())
+}
+
+fn bounded(text: &str, limit: usize) -> Text {
+    clip(&Text::from(text), limit).as_ref().into()
+}
+
+fn bounded_findings(findings: &[ReviewFinding]) -> Vec<ReviewFinding> {
+    let short = |text: &Option<Text>| text.as_ref().map(|text| bounded(text, 200));
+    let finding = |finding: &ReviewFinding| ReviewFinding {
+        message: bounded(&finding.message, LONGEST_FINDING),
+        criterion: short(&finding.criterion),
+        path: short(&finding.path),
+        line: finding.line,
+    };
+    findings.iter().take(MOST_FINDINGS).map(finding).collect()
+}

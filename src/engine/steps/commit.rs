@@ -1,0 +1,161 @@
+//! Step 3: one commit of whatever was left in the worktree.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use super::{Job, Report, names};
+use crate::checks;
+use crate::engine::trial::Red;
+use crate::engine::trouble::Trouble;
+use crate::journal::{Author, Event, FailureClass, TaskCommitted};
+use crate::source::text::list;
+use crate::sys::git::{Change, Commit, CommitOutcome, Git, Oid};
+
+pub fn commit(job: &Job<'_>) -> Result<Report, Trouble> {
+    let worktree = job.worktree();
+    let exclusions = Exclusions::of(&worktree, &job.workshop.plan_files)?;
+    worktree.detach_at(&job.start)?;
+    let changes = exclusions.stage(&worktree, &job.start)?;
+
+    let mut submodules = worktree.dirty_submodules()?;
+    submodules.retain(|submodule| !exclusions.leftovers.contains(submodule));
+    if !submodules.is_empty() {
+        let paths = names(submodules);
+        let detail = format!("files were changed inside the submodule {}", list(&paths, "and"));
+        let red =
+            Red { paths: Some(paths), ..Red::new(FailureClass::ProtectedPathTouched, detail) };
+        return job.fail(red, &worktree.staged_tree()?);
+    }
+    if changes.is_empty() {
+        return unchanged(job, worktree.staged_tree()?);
+    }
+
+    let subject =
+        Some(job.unit.title.trim()).filter(|title| !title.is_empty()).unwrap_or(&job.unit.id);
+    let message = job.workshop.message(subject, Some(&job.unit.id));
+    let made = match job.workshop.committer.commit(&worktree, &message)? {
+        CommitOutcome::Made(commit) => commit,
+        CommitOutcome::Refused(output) => {
+            let red = Red::new(
+                FailureClass::GateFailed,
+                format!("a git hook refused the commit\n{}", output.trim_end()),
+            );
+            return job.fail(red, &worktree.staged_tree()?);
+        }
+    };
+    let mut events = Vec::new();
+    let has_trailers =
+        job.workshop.trailers(Some(&job.unit.id)).iter().all(|it| made.trailers.contains(it));
+    if !has_trailers {
+        let red = Red::new(
+            FailureClass::CommitTrailersMissing,
+            "a hook removed the trailers, which were put back",
+        );
+        events.push(red.into_event(&job.unit.id, Some(made.tree.clone())));
+    }
+    let (commit, tree) = after_hooks(job, &worktree, &exclusions, made, has_trailers)?;
+    let fixer_tests = fixer_tests(job, &tree)?;
+    events.push(Event::TaskCommitted(TaskCommitted { task: job.id(), commit, tree, fixer_tests }));
+    Ok(events.into())
+}
+
+/// There is no commit to make. The starting point is checked and reviewed in its place, unless the
+/// agent claimed to have done something.
+fn unchanged(job: &Job<'_>, tree: Oid) -> Result<Report, Trouble> {
+    if job.work.is_noop() || job.work.author == Author::Person || !job.task.pieces.is_empty() {
+        let committed = TaskCommitted {
+            task: job.id(),
+            commit: job.start.clone(),
+            tree,
+            fixer_tests: Vec::new(),
+        };
+        return Ok(vec![Event::TaskCommitted(committed)].into());
+    }
+    let detail = "nothing was changed. Ignored files, and edits to the plan, do not count";
+    job.fail(Red::new(FailureClass::EmptyDiff, detail), &tree)
+}
+
+/// A hook may have staged what must stay out, dropped the trailers, or made commits of its own.
+fn after_hooks(
+    job: &Job<'_>,
+    worktree: &Git,
+    exclusions: &Exclusions<'_>,
+    made: Commit,
+    has_trailers: bool,
+) -> Result<(Oid, Oid), Trouble> {
+    let is_sound = has_trailers && made.parents == [job.start.clone()];
+    let has_intruders = !exclusions.is_empty()
+        && worktree.changes(&job.start, &made.tree)?.iter().any(|change| exclusions.has(change));
+    if is_sound && !has_intruders {
+        return Ok((made.id, made.tree));
+    }
+    exclusions.stage(worktree, &job.start)?;
+    let tree = worktree.staged_tree()?;
+    let message = job.workshop.message(&made.subject, Some(&job.unit.id));
+    let commit = job.workshop.committer.commit_tree(&tree, &[&job.start], &message)?;
+    worktree.detach_at(&commit)?;
+    Ok((commit, tree))
+}
+
+fn fixer_tests(job: &Job<'_>, tree: &Oid) -> Result<Vec<String>, Trouble> {
+    if job.work.author != Author::Fixer {
+        return Ok(Vec::new());
+    }
+    let test_paths = &job.workshop.cleared.config.test_paths;
+    let changes =
+        job.workshop.git.changes(job.work.authored.as_ref().unwrap_or(&job.start), tree)?;
+    let mut tests: Vec<_> =
+        changes.iter().filter(|change| test_paths.covers(&change.path.to_string_lossy())).collect();
+    // The list is bounded, and the files that a fixer may not change must not fall off its end.
+    tests.sort_by_key(|change| {
+        (
+            change.kind == crate::sys::git::ChangeKind::Added,
+            job.unit.claims_path(&change.path.to_string_lossy()),
+        )
+    });
+    Ok(names(tests.iter().map(|change| &change.path)))
+}
+
+/// What is never committed: what preparing the worktree left in it, and edits to the plan.
+pub struct Exclusions<'a> {
+    leftovers: HashSet<PathBuf>,
+    plan_files: &'a [PathBuf],
+}
+
+impl<'a> Exclusions<'a> {
+    pub fn of(worktree: &Git, plan_files: &'a [PathBuf]) -> Result<Self, checks::CheckError> {
+        Ok(Self { leftovers: checks::leftovers(worktree.dir())?.into_iter().collect(), plan_files })
+    }
+
+    fn is_empty(&self) -> bool {
+        self.leftovers.is_empty() && self.plan_files.is_empty()
+    }
+
+    fn has(&self, change: &Change) -> bool {
+        self.plan_files.contains(&change.path)
+            || change.path.ancestors().any(|path| self.leftovers.contains(path))
+    }
+
+    /// Stages everything else, and says how that differs from `start`.
+    pub fn stage(
+        &self,
+        worktree: &Git,
+        start: &Oid,
+    ) -> Result<Vec<Change>, crate::sys::git::GitError> {
+        worktree.stage_all()?;
+        let (excluded, changes): (Vec<_>, Vec<_>) =
+            worktree.staged_changes(start)?.into_iter().partition(|change| self.has(change));
+        let (plan, litter): (Vec<_>, Vec<_>) = excluded
+            .into_iter()
+            .map(|change| change.path)
+            .partition(|path| self.plan_files.contains(path));
+        worktree.restore(start, &plan)?;
+        // A folder of packages is named once, not file by file.
+        let roots = litter
+            .iter()
+            .filter_map(|file| file.ancestors().find(|path| self.leftovers.contains(*path)));
+        let roots: HashSet<PathBuf> = roots.map(PathBuf::from).collect();
+        worktree.unstage(start, &Vec::from_iter(roots))?;
+        Ok(changes)
+    }
+}

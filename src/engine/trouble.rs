@@ -1,0 +1,42 @@
+//! Why a step could not be taken. A task that merely fails is an event, not trouble.
+
+use crate::checks::CheckError;
+use crate::journal::{FailureClass, RunFailed};
+use crate::source::Problem;
+use crate::sys::git::GitError;
+
+#[derive(Debug)]
+pub enum Trouble {
+    Interrupted,
+    /// The run stops, and the journal says why.
+    Failed(Box<RunFailed>),
+    /// The run stops, and cannot say why in the journal.
+    Journal(Problem),
+}
+
+impl Trouble {
+    pub fn new(class: FailureClass, detail: impl AsRef<str>, next: impl AsRef<str>) -> Self {
+        Self::Failed(Box::new(RunFailed::new(class, detail.as_ref(), next.as_ref())))
+    }
+}
+
+impl From<Problem> for Trouble {
+    fn from(problem: Problem) -> Self {
+        Self::new(FailureClass::Environment, problem.cause, problem.help)
+    }
+}
+
+impl From<CheckError> for Trouble {
+    fn from(error: CheckError) -> Self {
+        match error {
+            CheckError::Cancelled => Self::Interrupted,
+            error => Problem::from(error).into(),
+        }
+    }
+}
+
+impl From<GitError> for Trouble {
+    fn from(error: GitError) -> Self {
+        CheckError::from(error).into()
+    }
+}

@@ -1,0 +1,87 @@
+//! A run's status for a terminal.
+
+use std::fmt;
+
+use super::{Row, Status};
+use crate::journal::State;
+use crate::source::text::{clip, count, printable, printable_lines};
+
+/// How much of a failure is shown here. `status --task` has all of it.
+const DETAIL_LINES: usize = 12;
+
+impl Status {
+    /// The state, and how many tasks are in each.
+    pub fn headline(&self) -> String {
+        let states = [
+            State::Done,
+            State::Running,
+            State::Parked,
+            State::Quarantined,
+            State::Skipped,
+            State::Pending,
+        ];
+        let counts =
+            states.map(|state| (self.tasks.iter().filter(|row| row.state == state).count(), state));
+        let counts: Vec<_> = counts
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, state)| format!("{number} {state}"))
+            .collect();
+        let class = self.failure_class.map(|class| format!(" ({class})")).unwrap_or_default();
+        format!("{}: {}{class}; {}", self.slug, self.state, counts.join(", "))
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "{}\n", self.headline())?;
+        let width =
+            self.tasks.iter().map(|row| row.id.chars().count()).max().unwrap_or_default().min(32);
+        for row in &self.tasks {
+            write_row(out, row, width)?;
+        }
+        let calls = count(self.tasks.iter().map(|row| row.dispatches as usize).sum(), "agent call");
+        writeln!(out, "\n{calls}: {}", self.usage)?;
+        if let Some(detail) = &self.detail {
+            write_detail(out, detail, "")?;
+        }
+        if !self.next.is_empty() {
+            writeln!(out, "\nNext:")?;
+        }
+        for advice in &self.next {
+            let task = advice.task.as_ref().map(|task| format!("{task}: ")).unwrap_or_default();
+            writeln!(
+                out,
+                "  {}{}\n    {}",
+                printable(&task),
+                printable(&advice.why),
+                printable(&advice.command)
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn write_row(out: &mut fmt::Formatter<'_>, row: &Row, width: usize) -> fmt::Result {
+    let (id, state, calls) =
+        (printable(&row.id), row.state.to_string(), count(row.dispatches as usize, "call"));
+    let outcome = match (row.failure_class, &row.commit) {
+        (Some(class), _) => class.to_string(),
+        (None, Some(commit)) => commit.short().to_owned(),
+        (None, None) => String::new(),
+    };
+    let title = clip(&row.title, 48);
+    let line =
+        format!("  {id:width$}  {state:11}  {calls:>8}  {outcome:10}  {}", printable(&title));
+    writeln!(out, "{}", line.trim_end())?;
+    row.detail.iter().try_for_each(|detail| write_detail(out, detail, "      "))
+}
+
+/// The first line, which says what failed, and the last ones, which tend to say why.
+fn write_detail(out: &mut fmt::Formatter<'_>, detail: &str, indent: &str) -> fmt::Result {
+    let mut lines: Vec<&str> = detail.lines().collect();
+    if lines.len() > DETAIL_LINES {
+        lines.splice(1..lines.len() - DETAIL_LINES + 2, ["…"]);
+    }
+    lines.iter().try_for_each(|line| writeln!(out, "{indent}{}", printable_lines(&clip(line, 400))))
+}

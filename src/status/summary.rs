@@ -1,0 +1,158 @@
+//! Where a run stands: the object that `--format json` prints, and that every report starts from.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::advice::{self, Advice};
+use crate::agents::transcript_path;
+use crate::journal::{
+    End, Event, FailureClass, History, Oid, ReviewFinding, Route, Run, State, Text, Totals,
+};
+use crate::model::{Schedule, UnitKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RunState {
+    Running,
+    Interrupted,
+    Parked,
+    Failed,
+    Complete,
+}
+
+impl fmt::Display for RunState {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    pub format_version: u32,
+    pub slug: String,
+    pub run: String,
+    pub state: RunState,
+    pub failure_class: Option<FailureClass>,
+    /// Where the work is, or why the run stopped.
+    pub detail: Option<String>,
+    pub usage: Totals,
+    /// In the schedule's order, then any that the plan no longer has.
+    pub tasks: Vec<Row>,
+    /// What needs a person.
+    pub next: Vec<Advice>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Row {
+    pub id: String,
+    pub title: Text,
+    pub state: State,
+    pub failure_class: Option<FailureClass>,
+    pub detail: Option<Text>,
+    pub route: Option<Route>,
+    pub dispatches: u32,
+    pub usage: Totals,
+    pub commit: Option<Oid>,
+    pub worktree: Option<PathBuf>,
+    pub findings: Vec<ReviewFinding>,
+    pub transcripts: Vec<PathBuf>,
+}
+
+impl Status {
+    /// `is_live` says that a process holds the run's lock.
+    pub fn new(slug: &str, history: &History, schedule: &Schedule, is_live: bool) -> Self {
+        let run = &history.run;
+        let mut transcripts: BTreeMap<&str, Vec<PathBuf>> = BTreeMap::new();
+        for record in &history.records {
+            if let Event::DispatchStarted(call) = &record.event {
+                transcripts
+                    .entry(&call.task)
+                    .or_default()
+                    .extend(call.folder.as_deref().map(transcript_path));
+            }
+        }
+        let planned = schedule
+            .units
+            .iter()
+            .map(|unit| (&unit.id, unit.title.as_str(), unit.kind == UnitKind::Done));
+        let dropped =
+            run.tasks.keys().filter(|id| schedule.units.iter().all(|unit| unit.id != **id));
+        let rows = planned.chain(dropped.map(|id| (id, "(no longer in the plan)", false))).map(
+            |(id, title, is_ticked)| {
+                let task = run.task(id);
+                let halt = task.halt.as_ref().filter(|_| !is_ticked);
+                Row {
+                    id: id.clone(),
+                    title: title.into(),
+                    state: if is_ticked { State::Done } else { task.state },
+                    failure_class: halt.and_then(|halt| halt.class),
+                    detail: halt.map(|halt| halt.detail.clone()),
+                    route: halt.and_then(|halt| halt.route),
+                    dispatches: task.dispatches,
+                    usage: task.usage,
+                    commit: task.commit().cloned(),
+                    worktree: task.worktree().filter(|folder| folder.exists()).map(PathBuf::from),
+                    findings: task.findings.clone(),
+                    transcripts: transcripts.remove(id.as_str()).unwrap_or_default(),
+                }
+            },
+        );
+        let state = state(run, is_live);
+        let mut status = Self {
+            format_version: 1,
+            slug: slug.to_owned(),
+            run: run.id.clone(),
+            state,
+            failure_class: match &run.end {
+                Some(End::Failed(failed)) => Some(failed.failure_class),
+                _ => (state == RunState::Parked).then_some(FailureClass::ProviderQuota),
+            },
+            detail: detail(slug, run),
+            usage: run.usage,
+            tasks: rows.collect(),
+            next: Vec::new(),
+        };
+        if run.end.is_some() || !is_live {
+            status.next = advice::advise(&status, run, schedule);
+        }
+        status
+    }
+}
+
+fn state(run: &Run, is_live: bool) -> RunState {
+    let any = |state| run.tasks.values().any(|task| task.state == state);
+    match run.end {
+        Some(End::Complete(_)) => RunState::Complete,
+        Some(End::Failed(_)) => RunState::Failed,
+        Some(End::Parked(_)) => RunState::Parked,
+        None if is_live && any(State::Parked) && !any(State::Running) && !run.parked.is_empty() => {
+            RunState::Parked
+        }
+        None if is_live => RunState::Running,
+        None | Some(End::Interrupted) => RunState::Interrupted,
+    }
+}
+
+fn detail(slug: &str, run: &Run) -> Option<String> {
+    let base = &run.started.as_ref()?.base;
+    Some(match run.end.as_ref()? {
+        End::Failed(failed) => failed.detail.to_string(),
+        End::Parked(park) => format!("{} has no quota until {:.0}", park.adapter, park.until),
+        End::Interrupted => return None,
+        End::Complete(complete) => {
+            let head = complete.head.as_ref()?.short();
+            match (complete.land_mode.as_deref(), &run.pull_request) {
+                (Some("merge"), _) => format!("Landed on {base}, which is now at {head}."),
+                (Some("pr"), Some(opened)) => {
+                    format!("Pushed harness/{slug} at {head}; the pull request is {}", opened.url)
+                }
+                _ => format!("The work is on the branch harness/{slug}, at {head}."),
+            }
+        }
+    })
+}
