@@ -34,8 +34,14 @@ impl Script {
     }
 }
 
+/// A link may lead anywhere on the machine, and what it leads to would be quoted in findings.
+fn leaves(entry: &walkdir::DirEntry, folder: &Path) -> bool {
+    let stays = || Some(entry.path().canonicalize().ok()?.starts_with(folder.canonicalize().ok()?));
+    entry.path_is_symlink() && stays() != Some(true)
+}
+
 impl<'a> Bundle<'a> {
-    /// The scripts in `folder` that the text names. Links are not followed: they may lead anywhere.
+    /// The scripts in `folder` that the text names.
     pub fn named_in(text: &str, folder: &'a Path) -> Self {
         let start = Path::new(".").join(folder);
         let walk = WalkDir::new(&start).into_iter();
@@ -47,13 +53,17 @@ impl<'a> Bundle<'a> {
             let may_run = name
                 .extension()
                 .is_none_or(|end| SCRIPT_EXTENSIONS.iter().any(|known| end == *known));
-            let is_named = entry.file_type().is_file()
+            let is_named = !entry.file_type().is_dir()
                 && may_run
                 && text.contains(name.file_stem()?.to_str()?);
             is_named.then(|| Script {
                 name: name.to_string_lossy().into(),
                 path: folder.join(name),
-                interface: OnceCell::new(),
+                interface: if leaves(&entry, &start) {
+                    OnceCell::from(Err("it is a link that leaves the skill's folder".into()))
+                } else {
+                    OnceCell::new()
+                },
             })
         };
         Self { folder, scripts: entries.take(MAX_ENTRIES).flatten().filter_map(script).collect() }
@@ -82,9 +92,10 @@ impl<'a> Bundle<'a> {
             written.iter().rev().zip(script.rsplit('/')).take_while(|(a, b)| *a == b).count();
         let before = written.get(..written.len() - shared).filter(|_| shared > 0)?;
         let is_whole = shared == script.split('/').count();
+        let is_sibling = |name: &str| self.folder.join("..").join(name).exists();
         let is_ours = match before {
             [] => true,
-            [.., last] if skill.contains(last) => true,
+            [.., last] if skill.contains(last) || matches!(*last, "to" | "...") => true,
             [.., last] if last.contains("PLUGIN_ROOT") || last.contains("PROJECT_DIR") => {
                 self.folder.join(".claude-plugin").exists()
             }
@@ -94,10 +105,14 @@ impl<'a> Bundle<'a> {
             {
                 true
             }
-            // Another skill, in a folder of skills or beside this one.
-            [.., "skills" | "..", _] | [.., ".."] => false,
-            [.., last] => is_whole && shared > 1 && !self.folder.join("..").join(last).exists(),
+            // It may be installed under a longer name, such as one with its plugin's in front.
+            [.., "skills", last] => {
+                skill.iter().any(|name| last.ends_with(&format!("-{name}"))) && !is_sibling(last)
+            }
+            // Another skill.
+            [.., "..", _] | [.., ".."] => false,
+            [.., last] => is_whole && shared > 1 && !is_sibling(last),
         };
-        is_ours.then_some(shared)
+        is_ours.then_some(shared + usize::from(is_whole && before.is_empty()))
     }
 }

@@ -14,6 +14,7 @@ use crate::lint::{Context, Kind, Report};
 use crate::rules::flags::{self, Parity, Program};
 use crate::rules::manifest::plugin::Files;
 use crate::rules::skill::{self, FILE_NAME, Link, Place, Skill};
+use crate::source::text::count;
 use crate::source::{Finding, SourceFile, Span};
 
 /// The skills of one skills folder by name, each with its own folder.
@@ -138,6 +139,15 @@ fn check_body(body: &Span, names: &[&str], context: Context) -> Report {
     }
     let mut report = Report::from(parity);
     report.findings.extend(broken_links(&page, &absolute(folder), context));
+    let outside =
+        page.links.iter().filter(|(destination, _)| destination.starts_with("../")).count();
+    if outside > 0 {
+        let links = count(outside, "link");
+        report.unsure.push(format!(
+            "{}: {links} out of the skill's folder not checked",
+            file.path().display()
+        ));
+    }
     report
 }
 

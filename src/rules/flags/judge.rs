@@ -18,6 +18,8 @@ pub struct Fault<'a, 'i> {
     pub word: &'a str,
     /// From the program down to the subcommand that refuses it.
     pub path: Vec<&'i Interface>,
+    /// After an unknown subcommand, the flags that no other one accepts either.
+    pub strays: Vec<&'a str>,
 }
 
 pub fn judge<'a, 'i>(arguments: &[&'a str], root: &'i Interface) -> Verdict<'a, 'i> {
@@ -28,16 +30,20 @@ pub fn judge<'a, 'i>(arguments: &[&'a str], root: &'i Interface) -> Verdict<'a, 
         if walk.current.open.is_some() {
             return Verdict { faults: walk.faults, open: walk.current.open };
         }
-        if word == "--" || COMMENTARY.contains(&word) {
+        if ends_call(word) {
             break;
         }
         let next = match flag_name(word) {
             Some(name) => walk.flag(word, name, after),
-            None => walk.operand(word).then_some(after),
+            None => walk.operand(word, after).then_some(after),
         };
         rest = next.unwrap_or_default();
     }
     Verdict { faults: walk.faults, open: None }
+}
+
+fn ends_call(word: &str) -> bool {
+    word == "--" || COMMENTARY.contains(&word)
 }
 
 /// What the next operand is.
@@ -70,7 +76,7 @@ impl<'a, 'i> Walk<'a, 'i> {
         below.retain(|command| command.open.is_none() || self.place == Place::Operand);
         let scope: Vec<&Interface> = in_scope(&self.path).chain(below).collect();
         let arity = arity_in(&scope, name).unwrap_or_else(|| {
-            self.faults.push(Fault { word: name, path: self.path.clone() });
+            self.faults.push(Fault { word: name, path: self.path.clone(), strays: Vec::new() });
             Arity::Unknown
         });
         match (arity, after.split_first()) {
@@ -91,7 +97,7 @@ impl<'a, 'i> Walk<'a, 'i> {
     }
 
     /// Judges a word that is no flag, and says whether there is any use in reading on.
-    fn operand(&mut self, word: &'a str) -> bool {
+    fn operand(&mut self, word: &'a str, after: &[&'a str]) -> bool {
         if self.place != Place::Operand
             && let Some(command) = self.current.command(word)
         {
@@ -102,7 +108,14 @@ impl<'a, 'i> Walk<'a, 'i> {
         let is_command = self.place == Place::Command && self.current.only_commands;
         if is_command && is_command_name(word) {
             if !self.current.tolerates(word) {
-                self.faults.push(Fault { word, path: self.path.clone() });
+                let scope: Vec<&Interface> =
+                    in_scope(&self.path).chain(self.current.family()).collect();
+                let flags = after
+                    .iter()
+                    .take_while(|word| !ends_call(word))
+                    .filter_map(|word| flag_name(word));
+                let strays = flags.filter(|name| arity_in(&scope, name).is_none()).collect();
+                self.faults.push(Fault { word, path: self.path.clone(), strays });
             }
             return false;
         }

@@ -177,8 +177,12 @@ fn unknown_command(span: &Span, fault: &Fault, program: Program) -> Finding {
         None if above.commands.is_empty() => "it takes only flags".into(),
         None => format!("use {}", list(names().map(quoted), "or")),
     };
-    let message =
+    let mut message =
         format!("{} has no subcommand {}", command_line(program, &fault.path), quoted(fault.word));
+    if !fault.strays.is_empty() {
+        message +=
+            &format!(", and no flag {}", list(fault.strays.iter().map(|name| quoted(name)), "or"));
+    }
     with_place(
         Finding::new(&UNKNOWN, span, message).help(help),
         above.place.as_ref(),

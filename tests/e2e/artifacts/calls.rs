@@ -28,6 +28,8 @@ fn calls_are_found_however_they_are_written() {
         "`sort.py --export`",
         "`./bin/tidy --export`",
         "`python a/twin.py --export`",
+        "`python /path/to/sort.py --export`",
+        "```yaml\n- run: python scripts/sort.py --export\n```",
         "`python3 -u ${CLAUDE_SKILL_DIR}/scripts/sort.py --export=csv`",
         "`python \"<path to skill>/scripts/sort.py\" <in file> [--export FORMAT]`",
         "`uv run --with pyyaml python {baseDir}/scripts/sort.py --export`",

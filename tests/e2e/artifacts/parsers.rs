@@ -155,6 +155,21 @@ fn what_cannot_be_judged_is_a_stated_skip() {
 }
 
 #[test]
+fn links_out_of_the_folder_and_unreadable_scripts_are_stated_skips() {
+    let scratch =
+        with_script("huge.py", "", "`scripts/sort.py --a`, `scripts/huge.py --a`, [b](../b.md)");
+    let outside =
+        scratch.write("sort.py", "import argparse\nargparse.ArgumentParser().parse_args()");
+    let scripts = scratch.root.join(FOLDER).join("scripts");
+    std::os::unix::fs::symlink(outside, scripts.join("sort.py")).unwrap();
+    fs::File::create(scripts.join("huge.py")).unwrap().set_len(17 << 20).unwrap();
+    let stderr = scratch.harness(&["lint", "--verbose"]).exits(0).stderr;
+    for why in ["a link that leaves", "cannot be read", "1 link out of"] {
+        assert_contains(&stderr, why);
+    }
+}
+
+#[test]
 fn damaged_scripts_cause_no_crash() {
     let mut random = fastrand::Rng::with_seed(5);
     let scratch = Scratch::new();

@@ -130,7 +130,7 @@ fn file_name(path: &str) -> &str {
 pub fn calls<'a>(code: impl IntoIterator<Item = Code<'a>>) -> Vec<Call<'a>> {
     let mut variables = HashMap::new();
     let mut found = Vec::new();
-    for code in code.into_iter().filter(Code::may_be_shell) {
+    for code in code.into_iter().filter(|code| !matches!(code.language, Some("diff" | "patch"))) {
         for words in words::commands(code.text, code.language.is_none()) {
             let mut assigned =
                 words.iter().skip_while(|word| listed("export local readonly", word));
@@ -138,6 +138,11 @@ pub fn calls<'a>(code: impl IntoIterator<Item = Code<'a>>) -> Vec<Call<'a>> {
                 variables.insert(name, value);
             }
             let Some((program, path)) = program_of(&words, &variables) else { continue };
+            // In YAML or any other language, only `python script.py` is surely a call.
+            if !code.may_be_shell() && !words.iter().take(program).any(|word| is_interpreter(word))
+            {
+                continue;
+            }
             found.push(Call { words, program, path, language: code.language });
         }
     }

@@ -54,7 +54,7 @@ fn add_parser<'t>(flow: &mut Flow<'t>, parent: Id, call: &Call<'t>) -> Value<'t>
 }
 
 fn add_argument(flow: &mut Flow, id: Id, call: &Call) {
-    let Some(names) = call.texts_from(0).filter(|names| !names.is_empty()) else {
+    let Some(names) = call.texts_from(0).filter(|names| !names.is_empty() || !call.spreads) else {
         return flow.draft.open(id, COMPUTED);
     };
     let takes_rest = match call.keyword("nargs") {

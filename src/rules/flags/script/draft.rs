@@ -43,8 +43,8 @@ pub struct Parser {
 #[derive(Default)]
 pub struct Draft {
     parsers: Vec<Parser>,
-    /// Why nothing can be said of any of them.
-    pub lost: Option<&'static str>,
+    /// Libraries of which some parser was lost track of, and then declared something.
+    pub strays: Vec<Library>,
     /// Flags that the script looks for without its parser.
     pub by_hand: Vec<Tolerated>,
     /// The script reads or changes single arguments itself, so it may choose the subcommand.
@@ -76,13 +76,20 @@ impl Draft {
         self[id].interface.open.get_or_insert(why);
     }
 
+    /// Other code gets the parser, and may add to it unless it has done its work already.
+    pub fn hand_away(&mut self, id: Id) {
+        if !(self[id].runs && self[id].library == Library::Argparse) {
+            self.open(id, HANDED_AWAY);
+        }
+    }
+
     fn ids(&self) -> impl Iterator<Item = Id> + use<> {
         (0..self.parsers.len()).map(Id)
     }
 
     pub fn finish(self) -> Result<Interface, &'static str> {
-        if let Some(why) = self.lost.filter(|_| !self.parsers.is_empty()) {
-            return Err(why);
+        if self.parsers.iter().any(|parser| self.strays.contains(&parser.library)) {
+            return Err(HANDED_AWAY);
         }
         let mut roots: Vec<Id> = self.ids().filter(|&id| self[id].runs).collect();
         if roots.is_empty() {

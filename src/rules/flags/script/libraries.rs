@@ -76,9 +76,16 @@ pub fn decorate<'t>(
     click::decorate(flow, function, decorators)
 }
 
-/// Whether a method of this name, called on something unknown, may be adding to a parser.
-pub fn may_declare(method: &str) -> bool {
-    const METHODS: &str = "add_argument add_parser add_subparsers parse_known_args add_command \
-        add_typer command option options requiredOption addOption addCommand allowUnknownOption";
-    METHODS.split(' ').any(|name| name == method)
+/// The libraries in which a method of this name adds to a parser or runs it.
+pub fn declaring_with(method: &str) -> &'static [Library] {
+    match method {
+        "add_argument" | "add_parser" | "add_subparsers" | "parse_args" | "parse_known_args" => {
+            &[Library::Argparse]
+        }
+        "add_command" | "add_typer" => &[Library::Click, Library::Typer],
+        "command" => &[Library::Click, Library::Typer, Library::Commander, Library::Yargs],
+        "option" | "options" | "requiredOption" | "addOption" | "addCommand"
+        | "allowUnknownOption" => &[Library::Commander, Library::Yargs],
+        _ => &[],
+    }
 }

@@ -104,7 +104,8 @@ impl<'t> Arm<'t> {
     /// Whether it always ends the script with a complaint.
     pub fn rejects(&self, script: Script<'t>, functions: &Functions<'t>) -> bool {
         let words = self.body.to_lowercase();
-        let complains = ["unknown", "usage", "invalid", "unrecogni", "unexpected", "unsupported"];
+        let complains =
+            ["unknown", "usage", "invalid", "unrecogni", "unexpected", "unsupported", "help"];
         let complains = complains.iter().any(|word| words.contains(word));
         let ending = Ending { script, functions, complains };
         !self.passes_arguments_on()

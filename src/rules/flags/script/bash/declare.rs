@@ -15,7 +15,7 @@ impl<'t> Reader<'t> {
         command: &mut Command,
     ) {
         let statements = node.child_by_field_name("body").map(children).unwrap_or_default();
-        let Some(&case) = statements.iter().find(|statement| statement.kind() == "case_statement")
+        let Some(&case) = statements.iter().rfind(|statement| statement.kind() == "case_statement")
         else {
             return;
         };
@@ -35,7 +35,11 @@ impl<'t> Reader<'t> {
             None => return,
         };
         self.understood.insert(case.id());
-        if refuses && !state.conditional {
+        // Code from elsewhere may have taken its own flags out first.
+        let is_filtered = command.passes_on
+            && self.script.file.text().contains("set -- ")
+            && !command.interface.abbreviates;
+        if refuses && !state.conditional && !is_filtered {
             command.refuses_flags = true;
             command.interface.place = self.script.place(case);
         }

@@ -41,7 +41,8 @@ impl<'t> Flow<'t> {
 
     pub(super) fn note_subscript(&mut self, node: Node<'t>) {
         if let Some((list, index)) = self.script.text(node).split_once('[') {
-            self.draft.handles_arguments |= is_argv(list) && !matches!(index, "0]" | "1:]");
+            let is_usual = matches!((list, index), (_, "0]" | "1:]") | ("process.argv", "1]"));
+            self.draft.handles_arguments |= is_argv(list) && !is_usual;
         }
     }
 

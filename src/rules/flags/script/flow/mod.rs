@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 use tree_sitter::Node;
 
-use super::draft::{Draft, HANDED_AWAY, Id};
+use super::draft::{Draft, Id};
 use super::libraries;
 use super::syntax::{Script, children};
 use super::value::{Call, Value};
@@ -43,6 +43,9 @@ pub fn read(script: Script) -> Result<Interface, &'static str> {
     flow.hoist(script.root);
     flow.evaluate(script.root);
     flow.run_uncalled();
+    if flow.steps >= MAX_STEPS {
+        return Err("it is too deeply nested to follow");
+    }
     flow.draft.finish()
 }
 
@@ -50,7 +53,6 @@ impl<'t> Flow<'t> {
     pub fn evaluate(&mut self, node: Node<'t>) -> Value<'t> {
         self.steps = if self.depth == MAX_DEPTH { MAX_STEPS } else { self.steps + 1 };
         if self.steps >= MAX_STEPS {
-            self.draft.lost = Some("it is too deeply nested to follow");
             return Value::Unknown;
         }
         self.depth += 1;
@@ -217,7 +219,7 @@ impl<'t> Flow<'t> {
             _ => self.evaluate(callee),
         };
         let name = if is_method { self.member_name(callee) } else { self.script.text(callee) };
-        let mut call = self.arguments(node, name);
+        let call = self.arguments(node, name);
         match (owner, target) {
             (Value::Parsers(ids), _) => {
                 self.declarations += 1;
@@ -229,12 +231,7 @@ impl<'t> Flow<'t> {
                 self.note_flags(&call.arguments);
                 self.run(function, &call)
             }
-            (_, Value::Import(path)) => {
-                call.name = path;
-                let known = libraries::function(self, &call);
-                self.declarations += usize::from(known.is_some());
-                known.unwrap_or_else(|| self.foreign(callee, &call))
-            }
+            (_, Value::Import(path)) => self.imported(callee, Call { name: path, ..call }),
             (_, Value::Parsers(ids)) => {
                 libraries::method(self, &ids, Call { name: "main".into(), ..call })
             }
@@ -245,8 +242,27 @@ impl<'t> Flow<'t> {
             _ if matches!(name, "require" | "import") => {
                 call.argument(0).text().map_or(Value::Unknown, names::module)
             }
-            _ => self.foreign(callee, &call),
+            _ => {
+                if is_method {
+                    self.draft.strays.extend_from_slice(libraries::declaring_with(name));
+                }
+                self.foreign(callee, &call)
+            }
         }
+    }
+
+    fn imported(&mut self, callee: Node<'t>, call: Call<'t>) -> Value<'t> {
+        if let Some(known) = libraries::function(self, &call) {
+            self.declarations += 1;
+            return known;
+        }
+        self.foreign(callee, &call);
+        if call.verb().starts_with("parse_") {
+            self.draft.strays.extend_from_slice(libraries::declaring_with(call.verb()));
+        }
+        // What it returns is the other module's too, like Selenium's `Options` with its `add_argument`.
+        let module = call.name.split('.').next().unwrap_or_default();
+        Value::Import(format!("{module}.()").into())
     }
 
     fn arguments(&mut self, node: Node<'t>, name: &str) -> Call<'t> {
@@ -274,11 +290,9 @@ impl<'t> Flow<'t> {
     /// A call of code that is not in the script, or on a value that was lost track of.
     fn foreign(&mut self, callee: Node<'t>, call: &Call<'t>) -> Value<'t> {
         let is_method = matches!(callee.kind(), "attribute" | "member_expression");
-        if is_method && libraries::may_declare(call.verb()) {
-            self.draft.lost = Some(HANDED_AWAY);
-        }
+
         if !matches!(call.verb(), "print" | "log" | "autocomplete" | "isinstance") {
-            call.parsers().into_iter().for_each(|id| self.draft.open(id, HANDED_AWAY));
+            call.parsers().into_iter().for_each(|id| self.draft.hand_away(id));
         }
         if is_method {
             self.note_method(callee, call);
