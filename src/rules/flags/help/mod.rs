@@ -71,22 +71,7 @@ pub fn read(file: &Arc<SourceFile>) -> Interface {
     let pages = pages(file.text());
     let program = pages.first().map(|page| usage::shared_path(&page.forms)).unwrap_or_default();
     let mut root = Interface { place: Some(file.head()), ..Interface::default() };
-    for page in &pages {
-        let command = descend(&mut root, &usage::shared_path(&page.forms), program.len());
-        add_entries(file, page, command);
-        for form in &page.forms {
-            form.declare(file, descend(&mut root, &form.path, program.len()));
-        }
-        let command = descend(&mut root, &usage::shared_path(&page.forms), program.len());
-        command.only_commands = !command.commands.is_empty()
-            && !page.forms.iter().any(|form| {
-                form.path.len() <= usage::shared_path(&page.forms).len() && form.takes_operands()
-            });
-        let lists_options = page.lines.iter().any(|(_, line)| entry::flag(file, line).is_some());
-        if !lists_options && page.forms.iter().any(Form::hides_options) {
-            command.open = Some("the help text does not list the options");
-        }
-    }
+    pages.iter().for_each(|page| add_page(file, page, &mut root, program.len()));
     if root.flags.is_empty()
         && root.commands.is_empty()
         && pages.iter().all(|page| page.forms.is_empty())
@@ -94,6 +79,21 @@ pub fn read(file: &Arc<SourceFile>) -> Interface {
         root.open = Some("the help text has no usage line and lists no flag");
     }
     root
+}
+
+fn add_page(file: &Arc<SourceFile>, page: &Page, root: &mut Interface, program_words: usize) {
+    let path = usage::shared_path(&page.forms);
+    add_entries(file, page, descend(root, &path, program_words));
+    for form in &page.forms {
+        form.declare(file, descend(root, &form.path, program_words));
+    }
+    let command = descend(root, &path, program_words);
+    let takes_operands = page.forms.iter().any(|form| form.path == path && form.takes_operands());
+    command.only_commands = !command.commands.is_empty() && !takes_operands;
+    let lists_options = page.lines.iter().any(|(_, line)| entry::flag(file, line).is_some());
+    if !lists_options && page.forms.iter().any(Form::hides_options) {
+        command.open = Some("the help text does not list the options");
+    }
 }
 
 /// The command that a usage line names, which is thereby described.
