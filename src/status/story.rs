@@ -1,1 +1,0 @@
-//! One task's story, attempt by attempt.

@@ -1,0 +1,197 @@
+//! Each task's story, attempt by attempt. `status --task` prints one; the HTML report shows all.
+
+mod happening;
+mod plain;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use jiff::{SignedDuration, Timestamp};
+
+pub use happening::{Happening, Tone};
+pub use plain::render;
+
+use crate::journal::{
+    CriterionEvidence, DispatchStarted, Event, Evidence, History, Record, Run, State, Task, Totals,
+};
+use crate::model::{Judge, Unit, UnitKind};
+
+/// A task as the plan and the journal know it. Either may have nothing to say.
+pub struct Story<'a> {
+    pub id: &'a str,
+    /// `None` if the plan no longer has it, or cannot be read.
+    pub unit: Option<&'a Unit>,
+    pub task: &'a Task,
+    pub attempts: Vec<Attempt<'a>>,
+}
+
+/// An agent call, and all that happened until the next.
+pub struct Attempt<'a> {
+    /// `None` for what happened before the first call.
+    pub call: Option<Call<'a>>,
+    pub happenings: Vec<Happening>,
+}
+
+pub struct Call<'a> {
+    /// From 1.
+    pub number: usize,
+    pub dispatch: &'a DispatchStarted,
+    pub start: Timestamp,
+    /// `None` if it is still going, or was cut short.
+    pub duration: Option<SignedDuration>,
+    pub usage: Totals,
+}
+
+pub struct Criterion<'a> {
+    pub id: &'a str,
+    pub text: &'a str,
+    pub command: Option<&'a str>,
+    pub evidence: Option<Evidence>,
+}
+
+/// The plan's units in order, then any task that only the journal has.
+pub fn stories<'a>(history: &'a History, units: &'a [Unit]) -> Vec<Story<'a>> {
+    let mut attempts: HashMap<&str, Vec<Attempt>> = HashMap::new();
+    for record in &history.records {
+        if let Some(task) = record.event.task() {
+            tell(attempts.entry(task).or_default(), record);
+        }
+    }
+    let run: &Run = &history.run;
+    let mut story = |id: &'a str, unit| Story {
+        id,
+        unit,
+        task: run.task(id),
+        attempts: attempts.remove(id).unwrap_or_default(),
+    };
+    let mut stories: Vec<Story> = units.iter().map(|unit| story(&unit.id, Some(unit))).collect();
+    let dropped =
+        run.tasks.keys().filter(|id| attempts.contains_key(id.as_str())).collect::<Vec<_>>();
+    for id in dropped {
+        let attempts = attempts.remove(id.as_str()).unwrap_or_default();
+        stories.push(Story { id, unit: None, task: run.task(id), attempts });
+    }
+    stories
+}
+
+fn tell<'a>(attempts: &mut Vec<Attempt<'a>>, Record { ts, event }: &'a Record) {
+    if let Event::DispatchStarted(dispatch) = event {
+        let number =
+            attempts.last().and_then(|last| last.call.as_ref()).map_or(1, |c| c.number + 1);
+        let call = Call { number, dispatch, start: *ts, duration: None, usage: Totals::default() };
+        return attempts.push(Attempt { call: Some(call), happenings: Vec::new() });
+    }
+    if attempts.is_empty() {
+        attempts.push(Attempt { call: None, happenings: Vec::new() });
+    }
+    let Some(attempt) = attempts.last_mut() else { return };
+    if let (Event::TaskUsage(used), Some(call)) = (event, &mut attempt.call) {
+        call.usage.add(&used.usage);
+        call.duration = Some(ts.duration_since(call.start));
+    }
+    attempt.happenings.extend(Happening::of(event));
+}
+
+impl<'a> Story<'a> {
+    pub fn title(&self) -> &'a str {
+        self.unit.map_or("", |unit| &unit.title)
+    }
+
+    /// Where it stands. What the plan itself marks as done was never run, and counts as done.
+    pub fn state(&self) -> State {
+        if self.is_ticked() { State::Done } else { self.task.state }
+    }
+
+    pub fn state_name(&self) -> String {
+        match self.task.state {
+            _ if self.is_ticked() => "done before the run".into(),
+            State::Skipped if self.task.is_abandoned => "given up".into(),
+            state => state.to_string(),
+        }
+    }
+
+    fn is_ticked(&self) -> bool {
+        self.task.state == State::Pending
+            && self.unit.is_some_and(|unit| unit.kind == UnitKind::Done)
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &Call<'a>> {
+        self.attempts.iter().filter_map(|attempt| attempt.call.as_ref())
+    }
+
+    /// The latest receipt's digest and evidence.
+    fn receipt(&self) -> Option<(&'a str, &'a [CriterionEvidence])> {
+        let proof = self.task.pieces.last().and_then(|piece| piece.proof.as_ref());
+        let manual = || self.task.manual.as_ref().map(|it| (&*it.digest, &*it.criteria));
+        proof.map(|proof| (&*proof.digest, &*proof.criteria)).or_else(manual)
+    }
+
+    /// Whether its receipt is for another contract than the plan has now.
+    pub fn is_stale(&self) -> bool {
+        self.receipt().zip(self.unit).is_some_and(|((digest, _), unit)| digest != unit.digest.hash)
+    }
+
+    /// Evidence for an earlier contract is left out: its ids may mean other criteria now.
+    pub fn criteria(&self) -> Vec<Criterion<'a>> {
+        let receipt = self.receipt().filter(|_| !self.is_stale()).unwrap_or_default().1;
+        let Some(unit) = self.unit else {
+            let bare = receipt.iter().map(|it| (&*it.id, Some(it.evidence)));
+            return bare
+                .map(|(id, evidence)| Criterion { id, text: "", command: None, evidence })
+                .collect();
+        };
+        let criteria = unit.criteria.iter().map(|criterion| Criterion {
+            id: &criterion.id,
+            text: &criterion.text,
+            command: match &criterion.judge {
+                Judge::Command(command) => Some(command),
+                Judge::Reviewer(_) | Judge::Person => None,
+            },
+            evidence: receipt.iter().find(|it| it.id == criterion.id).map(|it| it.evidence),
+        });
+        criteria.collect()
+    }
+}
+
+impl Call<'_> {
+    /// The adapter, with the model and effort that were bound.
+    pub fn agent(&self) -> String {
+        let DispatchStarted { adapter, model, effort, .. } = self.dispatch;
+        let parts = [Some(adapter), model.as_ref(), effort.as_ref()].into_iter().flatten();
+        parts.map(String::as_str).collect::<Vec<_>>().join(" ")
+    }
+
+    /// How long it took and what it used.
+    pub fn expense(&self) -> String {
+        match self.duration {
+            Some(duration) => format!("{}, {}", span(duration), self.usage),
+            None => "not finished".into(),
+        }
+    }
+
+    /// Where its prompt and its transcript are.
+    pub fn files(&self) -> Vec<(&'static str, PathBuf)> {
+        let folder = self.dispatch.folder.iter();
+        let files = folder.flat_map(|folder| {
+            [
+                ("prompt", folder.join("prompt.md")),
+                ("transcript", crate::agents::transcript_path(folder)),
+            ]
+        });
+        files.collect()
+    }
+}
+
+/// A length of time, in its two largest units.
+pub fn span(duration: SignedDuration) -> String {
+    match duration.as_secs().max(0) {
+        0..10 => format!("{:.1} s", duration.as_secs_f64().max(0.0)),
+        seconds @ ..60 => format!("{seconds} s"),
+        seconds @ ..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+    }
+}
+
+pub fn moment(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
+}
