@@ -6,6 +6,7 @@
 mod cargo;
 mod go;
 mod jest;
+mod mocha;
 mod nextest;
 mod node;
 mod pytest;
@@ -52,6 +53,7 @@ impl Readers {
             Box::<go::Go>::default(),
             Box::<jest::Jest>::default(),
             Box::<vitest::Vitest>::default(),
+            Box::<mocha::Mocha>::default(),
             Box::<tap::Tap>::default(),
             Box::new(node::Node::new(command)),
         ])

@@ -72,7 +72,7 @@ impl Audience for Printer {
             Format::Human => human(row),
             // The trial commit is none of the plan's commands, so it is listed only if it fails.
             Format::Json if row.kind == Kind::Commit && !row.blocks => return,
-            Format::Json => format!("{}\n", serde_json::json!(row)),
+            Format::Json => text::json_line(row),
         };
         if self.printed.is_ok() {
             self.printed = self.progress.aside(|| output::print(lines));
