@@ -1,3 +1,87 @@
 //! Proves from journal and git that a run branch was checked and reviewed.
 
 pub mod gate;
+mod report;
+
+use std::fs::File;
+use std::io::{BufReader, ErrorKind};
+use std::path::Path;
+
+use crate::journal::{End, Fault, Journal, NEWER, Run, State};
+use crate::model::{Schedule, UnitKind};
+use crate::source::Problem;
+use crate::sys::git::{Git, GitError};
+use gate::Gate;
+
+/// A journal read as far as it can be, with all that is wrong in it.
+pub struct Examined {
+    pub run: Run,
+    faults: Vec<String>,
+}
+
+pub struct Audit {
+    branch: String,
+    gate: Gate,
+    /// Those that the gate does not look for.
+    other_faults: Vec<String>,
+    /// Open tasks with nothing on the branch, and where each stands.
+    absent: Vec<(String, State)>,
+}
+
+impl Examined {
+    /// `None` if there is no journal.
+    pub fn read(path: &Path) -> Result<Option<Self>, Problem> {
+        let file = match File::open(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            opened => opened.map_err(|error| Problem::unreadable(path, error))?,
+        };
+        let (mut faults, mut newer) = (Vec::new(), None);
+        let journal = Journal::replay(BufReader::new(file), |line| match line.fault {
+            // A kill can leave one, and nothing was done on the strength of it.
+            None | Some(Fault::Torn) => {}
+            Some(fault @ Fault::Newer(_)) => newer = Some(format!("{}: {fault}", path.display())),
+            Some(fault) => faults.push(format!("journal line {}: {fault}", line.number)),
+        });
+        let Journal { run, .. } = journal.map_err(|error| Problem::unreadable(path, error))?;
+        match newer {
+            Some(cause) => Err(Problem::new(NEWER, cause, "upgrade harness")),
+            None => Ok(Some(Self { run, faults })),
+        }
+    }
+}
+
+impl Audit {
+    pub fn of(
+        journal: Examined,
+        schedule: &Schedule,
+        git: &Git,
+        branch: &str,
+    ) -> Result<Self, GitError> {
+        let Examined { run, faults: mut other_faults } = journal;
+        let gate = Gate::judge(&run, schedule, git, branch)?;
+        other_faults.extend(landing_fault(&run, git)?);
+        let open = schedule.units.iter().filter(|unit| unit.kind != UnitKind::Done);
+        let absent = open.filter(|unit| gate.tasks.iter().all(|line| line.id != unit.id));
+        let absent = absent.map(|unit| (unit.id.clone(), run.task(&unit.id).state)).collect();
+        Ok(Self { branch: branch.into(), gate, other_faults, absent })
+    }
+
+    pub fn faults(&self) -> Vec<String> {
+        [self.other_faults.clone(), self.gate.faults()].concat()
+    }
+}
+
+/// A base that has lost what the engine merged into it was rewritten, and holds other commits.
+fn landing_fault(run: &Run, git: &Git) -> Result<Option<String>, GitError> {
+    let (Some(End::Complete(complete)), Some(started)) = (&run.end, &run.started) else {
+        return Ok(None);
+    };
+    let merged = complete.head.as_ref().filter(|_| complete.land_mode.as_deref() == Some("merge"));
+    let (Some(merged), Some(base)) = (merged, git.branch_head(&started.base)?) else {
+        return Ok(None);
+    };
+    let is_held = git.resolve(merged.as_str())?.is_some() && git.is_ancestor(merged, &base)?;
+    Ok((!is_held).then(|| {
+        format!("{} no longer holds {}, which the run merged into it", started.base, merged.short())
+    }))
+}

@@ -47,7 +47,7 @@ pub fn rehearse(request: &Request, audience: &mut dyn Audience) -> Result<Tally,
         tally: Tally { bootstrap, ..Tally::default() },
     };
     if rehearsal.set_up()? {
-        rehearsal.try_commit()?;
+        rehearsal.try_commit(units.first().copied())?;
         if rehearsal.tally.bootstrap.is_none() {
             rehearsal.run_gates()?;
             rehearsal.run_suite()?;
@@ -97,11 +97,14 @@ impl Rehearsal<'_> {
         }
     }
 
-    fn try_commit(&mut self) -> Result<(), CheckError> {
+    /// With the message that the first task's commit will have, since a hook may judge that too.
+    fn try_commit(&mut self, first: Option<&Unit>) -> Result<(), CheckError> {
         self.audience.starting("trying a commit");
         let Request { plan, repository, runner, .. } = *self.request;
         let limits = Limits { timeout: runner.timeout, cancel: runner.cancel.clone() };
-        let message = format!("Rehearse\n\nPlan: {}\nTask: rehearsal\nRun: rehearsal\n", plan.slug);
+        let (title, id) = first.map_or(("Rehearse", "none"), |unit| (&unit.title, &unit.id));
+        let (title, id) = (text::clip(title.trim(), 100), text::printable(id));
+        let message = format!("{title}\n\nPlan: {}\nTask: {id}\nRun: rehearsal\n", plan.slug);
         let started = std::time::Instant::now();
         let made =
             Committer::new(repository, limits)?.commit(&Git::at(self.scratch.path()), &message);

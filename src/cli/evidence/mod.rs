@@ -1,5 +1,6 @@
 //! Commands that judge work without calling an agent.
 
+mod audit;
 mod progress;
 mod rehearse;
 mod verify;
@@ -18,6 +19,8 @@ pub enum Command {
     Rehearse(rehearse::Args),
     /// Grade the working tree against one task's criteria
     Verify(verify::Args),
+    /// Prove from journal and git that everything on the run branch was checked and reviewed
+    Audit(audit::Args),
 }
 
 impl Command {
@@ -25,6 +28,7 @@ impl Command {
         match self {
             Self::Rehearse(args) => args.run(),
             Self::Verify(args) => args.run(),
+            Self::Audit(args) => args.run(),
         }
     }
 }

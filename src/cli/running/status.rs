@@ -4,11 +4,12 @@ use std::fs;
 
 use crate::cli::shared::PlanArg;
 use crate::cli::{Exit, Fatal, output};
-use crate::config::{Overrides, Project};
+use crate::config::{Config, Overrides, Project};
 use crate::journal::{History, Journal};
-use crate::model::Schedule;
-use crate::source::Problem;
-use crate::status::Status;
+use crate::model::{Plan, Schedule};
+use crate::source::{Problem, text};
+use crate::status::story::{self, Story};
+use crate::status::{Status, html};
 use crate::store::{Lock, journal_path};
 use crate::sys::git::Repository;
 
@@ -19,6 +20,9 @@ pub struct Args {
     plan: Option<String>,
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
+    /// Tell one task's story, attempt by attempt
+    #[arg(long, value_name = "ID")]
+    task: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -26,6 +30,8 @@ enum Format {
     Human,
     /// One object for each run, on a line of its own
     Json,
+    /// One self-contained page
+    Html,
 }
 
 struct Loaded {
@@ -39,19 +45,50 @@ pub fn run(args: &Args) -> Result<Exit, Fatal> {
         Some(plan) => vec![of_plan(plan)?],
         None => all(&Project::current())?,
     };
+    match (args.format, &args.task) {
+        (Format::Html, Some(_)) => {
+            Err(Fatal::usage("the page shows every task", "leave out `--task` or `--format html`"))
+        }
+        (Format::Html, None) => {
+            let Loaded { history, schedule, status } = only(runs)?;
+            output::print(html::render(&status, &history, &schedule))
+        }
+        (format, Some(id)) => print_task(only(runs)?, id, format),
+        (format, None) => print_runs(&runs, format),
+    }?;
+    Ok(Exit::Success)
+}
+
+fn print_runs(runs: &[Loaded], format: Format) -> Result<(), Fatal> {
     if runs.is_empty() {
         output::note("No plan has been run here. Start one with `harness run PLAN`.");
     }
-    for Loaded { status, .. } in &runs {
-        match args.format {
-            Format::Json => {
-                output::print(serde_json::to_string(status).unwrap_or_default() + "\n")?
-            }
-            Format::Human if runs.len() > 1 => output::print(status.headline() + "\n")?,
-            Format::Human => output::print(status)?,
+    runs.iter().try_for_each(|Loaded { status, .. }| match format {
+        Format::Json => output::print(text::json_line(status)),
+        _ if runs.len() > 1 => output::print(status.headline() + "\n"),
+        _ => output::print(status),
+    })
+}
+
+fn print_task(run: Loaded, id: &str, format: Format) -> Result<(), Fatal> {
+    let Loaded { history, schedule, mut status } = run;
+    let story = Story::find(&history, &schedule, id)?;
+    status.tasks.retain(|row| row.id == story.id);
+    status.next.retain(|advice| advice.task.as_deref() == Some(story.id));
+    output::print(match format {
+        Format::Json => text::json_line(&status),
+        _ => story::render(&story, &status.next),
+    })
+}
+
+fn only(runs: Vec<Loaded>) -> Result<Loaded, Fatal> {
+    <[Loaded; 1]>::try_from(runs).map(|[run]| run).map_err(|runs| {
+        let slugs = text::list(runs.iter().map(|run| text::quoted(&run.status.slug)), "or");
+        match runs.len() {
+            0 => Fatal::usage("no plan has been run here", "start one with `harness run PLAN`"),
+            _ => Fatal::usage("several plans have been run here", format!("name one: {slugs}")),
         }
-    }
-    Ok(Exit::Success)
+    })
 }
 
 fn of_plan(name: &str) -> Result<Loaded, Fatal> {
@@ -64,7 +101,7 @@ fn of_plan(name: &str) -> Result<Loaded, Fatal> {
         }
         Err(fatal) => return Err(fatal),
     };
-    load(&config.project, &reading.plan.slug, Schedule::of(&reading.plan, &config, false))
+    load(&config.project.clone(), &reading.plan.slug, Some((&reading.plan, config)))
 }
 
 fn of_slug(project: &Project, slug: &str) -> Result<Loaded, Fatal> {
@@ -76,8 +113,7 @@ fn of_slug(project: &Project, slug: &str) -> Result<Loaded, Fatal> {
     let loaded = plan
         .and_then(|plan| plan.load(&Overrides::default()).ok())
         .filter(|(reading, _)| reading.plan.slug == slug);
-    let schedule = loaded.map(|(reading, config)| Schedule::of(&reading.plan, &config, false));
-    load(project, slug, schedule.unwrap_or(Schedule { units: Vec::new() }))
+    load(project, slug, loaded.as_ref().map(|(reading, config)| (&reading.plan, config.clone())))
 }
 
 fn all(project: &Project) -> Result<Vec<Loaded>, Fatal> {
@@ -93,7 +129,7 @@ fn all(project: &Project) -> Result<Vec<Loaded>, Fatal> {
     Ok(runs.into_iter().filter(|run| !is_scout(run)).collect())
 }
 
-fn load(project: &Project, slug: &str, schedule: Schedule) -> Result<Loaded, Fatal> {
+fn load(project: &Project, slug: &str, plan: Option<(&Plan, Config)>) -> Result<Loaded, Fatal> {
     // The lock comes first: a run that ends in between then shows as ended, not as interrupted.
     let repository = Repository::discover(&project.root).ok().flatten();
     let is_live = repository.is_some_and(|repository| Lock::is_held(&repository.common_dir, slug));
@@ -104,6 +140,10 @@ fn load(project: &Project, slug: &str, schedule: Schedule) -> Result<Loaded, Fat
             format!("start it with `harness run {slug}`"),
         )
     })?;
+    // Digests cover answers, and some of those were given only to the run.
+    let schedule = plan.map_or(Schedule { units: Vec::new() }, |(plan, config)| {
+        Schedule::of(plan, &config.with_answers(history.run.decisions()), false)
+    });
     let status = Status::new(slug, &history, &schedule, is_live);
     Ok(Loaded { history, schedule, status })
 }

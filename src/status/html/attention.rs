@@ -4,28 +4,29 @@ use std::fmt::{self, Formatter};
 
 use super::Page;
 use super::markup::{Prose, Safe, section, task_link};
-use crate::journal::FailureClass;
+use crate::journal::{FailureClass, State};
+use crate::status::{Advice, RunState};
 
 /// Beyond this many, the rest are folded away.
 const MOST_SHOWN: usize = 5;
 
-pub struct Need {
-    /// `None` if it concerns the run as a whole.
-    pub task: Option<String>,
-    pub class: Option<FailureClass>,
-    pub headline: String,
+/// The run, or one task, with what can be done about it.
+struct Need<'a> {
+    /// Markup.
+    subject: String,
+    class: Option<FailureClass>,
     /// Output, or an agent's own words.
-    pub detail: String,
-    /// What can be done, each with the command for it, if there is one.
-    pub steps: Vec<(String, Option<String>)>,
+    detail: &'a str,
+    advice: Vec<&'a Advice>,
 }
 
 pub fn write(f: &mut Formatter, page: &Page) -> fmt::Result {
-    if page.needs.is_empty() {
+    let needs = needs(page);
+    if needs.is_empty() {
         return Ok(());
     }
     section(f, "attention", "Needs you", "")?;
-    let (first, rest) = page.needs.split_at(MOST_SHOWN.min(page.needs.len()));
+    let (first, rest) = needs.split_at(MOST_SHOWN.min(needs.len()));
     first.iter().try_for_each(|need| card(f, page, need))?;
     if !rest.is_empty() {
         writeln!(f, "<details class=\"more\"><summary>{} more</summary>", rest.len())?;
@@ -35,27 +36,66 @@ pub fn write(f: &mut Formatter, page: &Page) -> fmt::Result {
     writeln!(f, "</section>")
 }
 
-fn card(f: &mut Formatter, page: &Page, need: &Need) -> fmt::Result {
-    let is_waiting = need.class.is_none_or(|class| class == FailureClass::ProviderQuota);
-    write!(
-        f,
-        "<article class=\"card need {}\">\n<h3>",
-        if is_waiting { "parked" } else { "failed" }
-    )?;
-    match page.stories.iter().enumerate().find(|(_, story)| Some(story.id) == need.task.as_deref())
-    {
-        Some((index, story)) => write!(f, "{} {}", task_link(index, story), Prose(story.title()))?,
-        None => write!(f, "The run")?,
+/// Failures first.
+fn needs<'a>(page: &'a Page) -> Vec<Need<'a>> {
+    let status = page.status;
+    let advice = |task| status.next.iter().filter(|it| it.task.as_deref() == task).collect();
+    let mut needs = Vec::new();
+    for (index, story) in page.stories.iter().enumerate() {
+        let halt = story.task.halt.as_ref().filter(|halt| halt.class.is_some());
+        let need = Need {
+            subject: format!("{} {}", task_link(index, story), Prose(story.title())),
+            class: halt.and_then(|halt| halt.class),
+            detail: halt.map_or("", |halt| &halt.detail),
+            advice: advice(Some(story.id)),
+        };
+        // A run that is still going gives no advice yet.
+        if !need.advice.is_empty() || story.state() == State::Quarantined {
+            needs.push(need);
+        }
     }
-    need.class.iter().try_for_each(|class| write!(f, " <span class=\"pill\">{class}</span>"))?;
-    writeln!(f, "</h3>\n<p>{}</p>", Prose(&need.headline))?;
+    let is_complete = status.state == RunState::Complete;
+    let run = Need {
+        subject: "<b>The run</b>".into(),
+        class: status.failure_class,
+        detail: status.detail.as_deref().filter(|_| !is_complete).unwrap_or_default(),
+        advice: advice(None),
+    };
+    // A run that failed because tasks did has nothing to add to their cards.
+    let is_explained = needs.iter().any(|need| need.class == run.class);
+    if !run.advice.is_empty() || run.class.is_some() && !is_explained {
+        needs.insert(if is_complete { needs.len() } else { 0 }, run);
+    }
+    needs.sort_by_key(|need| need.class.is_none());
+    needs
+}
+
+fn card(f: &mut Formatter, page: &Page, need: &Need) -> fmt::Result {
+    let is_only_landing = page.status.state == RunState::Complete
+        && need.advice.iter().all(|advice| advice.task.is_none());
+    let tone = match need.class {
+        None if is_only_landing => "done",
+        None | Some(FailureClass::ProviderQuota) => "parked",
+        Some(_) => "failed",
+    };
+    write!(f, "<article class=\"card need {tone}\">\n<h3>{}", need.subject)?;
+    match need.class {
+        Some(class) => {
+            let meaning = Prose(&class.row().meaning);
+            writeln!(f, " <span class=\"pill\">{class}</span></h3>\n<p>{meaning}</p>")?;
+        }
+        None => writeln!(f, "</h3>")?,
+    }
     if !need.detail.trim().is_empty() {
         writeln!(f, "<pre tabindex=\"0\">{}</pre>", Safe(need.detail.trim_end()))?;
     }
-    for (step, command) in &need.steps {
-        write!(f, "<p class=\"step\"><span>{}</span>", Prose(step))?;
-        command.iter().try_for_each(|it| write!(f, " <kbd>{}</kbd>", Safe(it)))?;
-        writeln!(f, "</p>")?;
+    for Advice { why, command, .. } in &need.advice {
+        writeln!(
+            f,
+            "<p class=\"step\"><span>{}</span> <kbd>{}</kbd></p>",
+            Prose(why),
+            Safe(command)
+        )?;
     }
     writeln!(f, "</article>")
 }

@@ -11,11 +11,10 @@ mod timeline;
 
 use std::fmt::{self, Display, Formatter};
 
-pub use attention::Need;
-
+use super::Status;
 use super::story::{self, Story};
 use crate::journal::History;
-use crate::model::Unit;
+use crate::model::Schedule;
 use markup::Safe;
 
 const STYLE: &str = include_str!("report.css");
@@ -25,27 +24,18 @@ const POLICY: &str =
 /// With more tasks than this, each is drawn small and folded away.
 const MANY_TASKS: usize = 40;
 
-pub struct Page<'a> {
-    slug: &'a str,
-    /// The run's state, as `status` names it.
-    state: String,
+struct Page<'a> {
+    status: &'a Status,
     history: &'a History,
     /// A task is linked to by its index here. Units come first, at their own indices.
     stories: Vec<Story<'a>>,
-    needs: Vec<Need>,
 }
 
-impl<'a> Page<'a> {
-    pub fn new(
-        slug: &'a str,
-        state: String,
-        history: &'a History,
-        units: &'a [Unit],
-        needs: Vec<Need>,
-    ) -> Self {
-        Self { slug, state, history, stories: story::stories(history, units), needs }
-    }
+pub fn render(status: &Status, history: &History, schedule: &Schedule) -> String {
+    Page { status, history, stories: story::stories(history, &schedule.units) }.to_string()
+}
 
+impl Page<'_> {
     fn is_crowded(&self) -> bool {
         self.stories.len() > MANY_TASKS
     }
@@ -59,8 +49,8 @@ impl Display for Page<'_> {
              <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
              <title>{}: {}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>",
-            Safe(self.slug),
-            Safe(&self.state),
+            Safe(&self.status.slug),
+            self.status.state,
         )?;
         overview::header(f, self)?;
         writeln!(f, "<main>")?;
@@ -74,7 +64,7 @@ impl Display for Page<'_> {
             f,
             "</main>\n<footer>Drawn from the run's journal. <code>harness audit {}</code> \
              holds it against git.</footer>\n</body>\n</html>",
-            Safe(self.slug)
+            Safe(&self.status.slug)
         )
     }
 }

@@ -4,33 +4,22 @@ use std::fmt::{self, Formatter};
 
 use super::markup::{Safe, amount, dollars};
 use super::{Page, timeline};
-use crate::journal::{End, Evidence, State};
+use crate::journal::{Evidence, State};
 use crate::source::text;
+use crate::status::RunState;
 use crate::status::story::{moment, span};
 
 pub fn header(f: &mut Formatter, page: &Page) -> fmt::Result {
-    let (run, state) = (&page.history.run, Safe(&page.state));
+    let (run, state) = (&page.history.run, page.status.state);
     writeln!(f, "<header>\n<p class=\"eyebrow\">harness run</p>")?;
     writeln!(
         f,
         "<h1>{}</h1> <span id=\"state\" class=\"pill {state}\">{state}</span>",
-        Safe(page.slug)
+        Safe(&page.status.slug)
     )?;
     write!(f, "<ul class=\"facts\">")?;
-    if let Some(End::Complete(complete)) = &run.end {
-        let base = run.started.as_ref().map_or("", |started| &started.base);
-        match complete.land_mode.as_deref() {
-            Some("merge") => write!(f, "<li>Merged into <code>{}</code></li>", Safe(base))?,
-            _ => write!(f, "<li>Landed on <code>harness/{}</code></li>", Safe(page.slug))?,
-        }
-    }
-    if let Some(opened) = &run.pull_request {
-        let url = Safe(&opened.url);
-        if opened.url.starts_with("https://") {
-            write!(f, "<li><a href=\"{url}\" rel=\"noreferrer\">Pull request</a></li>")?;
-        } else {
-            write!(f, "<li>Pull request {url}</li>")?;
-        }
+    if let (RunState::Complete, Some(landing)) = (state, &page.status.detail) {
+        write!(f, "<li class=\"landing\">{}</li>", Safe(landing))?;
     }
     if let Some(started) = &run.started {
         write!(

@@ -87,10 +87,16 @@ fn criterion(f: &mut Formatter, criterion: &Criterion) -> fmt::Result {
     if Some(criterion.text) != criterion.command {
         write!(f, "{} ", Prose(criterion.text))?;
     }
-    criterion
-        .command
-        .iter()
-        .try_for_each(|it| write!(f, "<code class=\"command\">{}</code>", Safe(it)))?;
+    let command =
+        criterion.command.map(|it| format!("<code class=\"command\">{}</code>", Safe(it)));
+    match (command.unwrap_or_default(), criterion.output) {
+        (command, Some(output)) => write!(
+            f,
+            "<details><summary>{command}</summary><pre tabindex=\"0\">{}</pre></details>",
+            Safe(output)
+        )?,
+        (command, None) => f.write_str(&command)?,
+    }
     writeln!(f, "</td></tr>")
 }
 

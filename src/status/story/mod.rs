@@ -3,7 +3,7 @@
 mod happening;
 mod plain;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
@@ -12,9 +12,11 @@ pub use happening::{Happening, Tone};
 pub use plain::render;
 
 use crate::journal::{
-    CriterionEvidence, DispatchStarted, Event, Evidence, History, Record, Run, State, Task, Totals,
+    CommandOutput, CriterionEvidence, DispatchStarted, Event, Evidence, History, Record, State,
+    Task, Totals,
 };
-use crate::model::{Judge, Unit, UnitKind};
+use crate::model::{Judge, Schedule, Unit, UnitKind};
+use crate::source::{Problem, text};
 
 /// A task as the plan and the journal know it. Either may have nothing to say.
 pub struct Story<'a> {
@@ -23,6 +25,8 @@ pub struct Story<'a> {
     pub unit: Option<&'a Unit>,
     pub task: &'a Task,
     pub attempts: Vec<Attempt<'a>>,
+    /// What its commands printed when they last passed.
+    outputs: &'a [CommandOutput],
 }
 
 /// An agent call, and all that happened until the next.
@@ -47,30 +51,34 @@ pub struct Criterion<'a> {
     pub text: &'a str,
     pub command: Option<&'a str>,
     pub evidence: Option<Evidence>,
+    /// The end of what its command printed, where that is its evidence.
+    pub output: Option<&'a str>,
 }
 
 /// The plan's units in order, then any task that only the journal has.
 pub fn stories<'a>(history: &'a History, units: &'a [Unit]) -> Vec<Story<'a>> {
-    let mut attempts: HashMap<&str, Vec<Attempt>> = HashMap::new();
+    let blank = |id: &'a str| Story {
+        id,
+        unit: None,
+        task: history.run.task(id),
+        attempts: Vec::new(),
+        outputs: &[],
+    };
+    let mut told: BTreeMap<&str, Story> = BTreeMap::new();
     for record in &history.records {
-        if let Some(task) = record.event.task() {
-            tell(attempts.entry(task).or_default(), record);
+        let Some(id) = record.event.task() else { continue };
+        let story = told.entry(id).or_insert_with(|| blank(id));
+        tell(&mut story.attempts, record);
+        if let Event::CheckPassed(check) = &record.event {
+            story.outputs = &check.commands;
         }
     }
-    let run: &Run = &history.run;
-    let mut story = |id: &'a str, unit| Story {
-        id,
-        unit,
-        task: run.task(id),
-        attempts: attempts.remove(id).unwrap_or_default(),
-    };
-    let mut stories: Vec<Story> = units.iter().map(|unit| story(&unit.id, Some(unit))).collect();
-    let dropped =
-        run.tasks.keys().filter(|id| attempts.contains_key(id.as_str())).collect::<Vec<_>>();
-    for id in dropped {
-        let attempts = attempts.remove(id.as_str()).unwrap_or_default();
-        stories.push(Story { id, unit: None, task: run.task(id), attempts });
-    }
+    let planned = units.iter().map(|unit| Story {
+        unit: Some(unit),
+        ..told.remove(unit.id.as_str()).unwrap_or_else(|| blank(&unit.id))
+    });
+    let mut stories: Vec<Story> = planned.collect();
+    stories.extend(told.into_values());
     stories
 }
 
@@ -93,6 +101,19 @@ fn tell<'a>(attempts: &mut Vec<Attempt<'a>>, Record { ts, event }: &'a Record) {
 }
 
 impl<'a> Story<'a> {
+    /// The story of the unit with this id, or with a member of this id.
+    pub fn find(history: &'a History, schedule: &'a Schedule, id: &str) -> Result<Self, Problem> {
+        let mut all = stories(history, &schedule.units);
+        match schedule.find(id).or_else(|| all.iter().position(|story| story.id == id)) {
+            Some(index) => Ok(all.swap_remove(index)),
+            None => {
+                let ids = text::list(all.iter().map(|story| text::quoted(story.id)), "and");
+                let cause = format!("the run has no task {}", text::quoted(id));
+                Err(Problem::new("usage", cause, format!("its tasks are {ids}")))
+            }
+        }
+    }
+
     pub fn title(&self) -> &'a str {
         self.unit.map_or("", |unit| &unit.title)
     }
@@ -137,17 +158,26 @@ impl<'a> Story<'a> {
         let Some(unit) = self.unit else {
             let bare = receipt.iter().map(|it| (&*it.id, Some(it.evidence)));
             return bare
-                .map(|(id, evidence)| Criterion { id, text: "", command: None, evidence })
+                .map(|(id, evidence)| Criterion {
+                    id,
+                    text: "",
+                    command: None,
+                    evidence,
+                    output: None,
+                })
                 .collect();
         };
-        let criteria = unit.criteria.iter().map(|criterion| Criterion {
-            id: &criterion.id,
-            text: &criterion.text,
-            command: match &criterion.judge {
-                Judge::Command(command) => Some(command),
-                Judge::Reviewer(_) | Judge::Person => None,
-            },
-            evidence: receipt.iter().find(|it| it.id == criterion.id).map(|it| it.evidence),
+        let criteria = unit.criteria.iter().map(|criterion| {
+            let command = match &criterion.judge {
+                Judge::Command(command) => Some(command.as_str()),
+                Judge::Reviewer(look) => look.as_deref(),
+                Judge::Person => None,
+            };
+            let evidence = receipt.iter().find(|it| it.id == criterion.id).map(|it| it.evidence);
+            let ran = self.outputs.iter().find(|ran| Some(&*ran.command) == command);
+            let output =
+                ran.map(|ran| &*ran.output).filter(|it| evidence.is_some() && !it.is_empty());
+            Criterion { id: &criterion.id, text: &criterion.text, command, evidence, output }
         });
         criteria.collect()
     }

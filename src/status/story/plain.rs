@@ -3,16 +3,23 @@
 use super::{Attempt, Happening, Story, Tone, moment};
 use crate::journal::Text;
 use crate::source::text;
+use crate::status::Advice;
 
 /// Of a long quote, the first and last lines are shown. The journal has all of it.
 const HEAD_LINES: usize = 8;
 const TAIL_LINES: usize = 24;
 
-pub fn render(story: &Story) -> String {
+pub fn render(story: &Story, next: &[Advice]) -> String {
     let mut lines = summary(story);
     for attempt in &story.attempts {
         lines.extend(attempt_lines(attempt));
     }
+    if !next.is_empty() {
+        lines.extend([String::new(), "Next:".into()]);
+    }
+    lines.extend(
+        next.iter().flat_map(|it| [format!("  {}", it.why), format!("    {}", it.command)]),
+    );
     let safe =
         |line: &String| text::printable(&Text::from(line.replace('\t', "    "))).into_owned();
     lines.iter().map(|line| safe(line) + "\n").collect()
