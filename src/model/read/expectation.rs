@@ -86,9 +86,15 @@ const NEGATIONS: [&str; 12] = [
     "if",
 ];
 
+/// Further on, a sentence is usually about what the tests cover.
+const OPENING_WORDS: usize = 16;
+
 /// What the words say of the exit status, if anything. The first word that speaks decides.
 pub fn outcome(text: &str) -> Option<Outcome> {
-    let words = words(text);
+    // "fail-closed" and "red-black" say nothing of the status.
+    let words = words(
+        &text.to_lowercase().replace("fail-", "fail_").replace("red-", "red_").replace('_', ""),
+    );
     let said = |index: usize| {
         let before = &words[index.saturating_sub(3)..index];
         let next = words.get(index + 1).map_or("", String::as_str);
@@ -104,7 +110,7 @@ pub fn outcome(text: &str) -> Option<Outcome> {
                 Some(Outcome::Fails)
             }
             "such" if is_negated => Some(Outcome::Other),
-            "zero" | "nonzero" if words[index] == "nonzero" || has_any(before, &["non"]) => {
+            "non" | "nonzero" if index < 4 && (next == "zero" || words[index] == "nonzero") => {
                 Some(Outcome::Other)
             }
             "exit" | "exits" | "code" | "status"
@@ -117,8 +123,7 @@ pub fn outcome(text: &str) -> Option<Outcome> {
             _ => None,
         }
     };
-    let mut spoken = (0..words.len()).filter_map(said);
-    let first = spoken.next()?;
+    let first = (0..words.len().min(OPENING_WORDS)).find_map(said)?;
     // "The new tests pass; the old ones may still fail" does not promise exit 0.
     let hedges = words.iter().enumerate().any(|(index, word)| {
         FAILING.contains(&word.as_str())
@@ -130,6 +135,10 @@ pub fn outcome(text: &str) -> Option<Outcome> {
 impl Mention {
     pub fn meaning(self) -> Meaning {
         let Self { command, expected, step } = self;
+        if command.is_bare && !looks_like_command(&command.text) {
+            // Whatever is expected of it, it cannot be run, and a rule says so.
+            return Meaning::Criteria(vec![Criterion::command(command)]);
+        }
         let Some(command) = without_commits(command) else { return Meaning::Criteria(Vec::new()) };
         let script = shell::parse(&command.text).unwrap_or_default();
         let wording = expected.as_deref().map_or(step.as_str(), String::as_str);
@@ -163,8 +172,7 @@ impl Mention {
             Meaning::Red(command)
         } else if is_before_the_work(wording, &step) && said != Some(Outcome::Passes) {
             Meaning::Criteria(Vec::new())
-        } else if changes_the_repository(&script) || has_any(&words(&step), &["manual", "manually"])
-        {
+        } else if changes_the_repository(&script) || is_by_hand(&step) {
             for_review(false)
         } else if roles.contains(&Role::History) || expects_absence(&script, wording) {
             for_review(true)
@@ -177,6 +185,12 @@ impl Mention {
             Meaning::Criteria(std::iter::once(Criterion::command(command)).chain(beyond).collect())
         }
     }
+}
+
+/// Such steps tend to need a running server or a person at the keyboard.
+fn is_by_hand(step: &str) -> bool {
+    let step = words(step);
+    has_any(&step, &["manual", "manually"]) && !has_any(&step[..1], &["run", "verify"])
 }
 
 fn is_quiet_flag(word: &str) -> bool {
@@ -200,8 +214,10 @@ fn is_before_the_work(expected: &str, step: &str) -> bool {
 /// A scratch repository that the command makes for itself is its own business.
 fn changes_the_repository(script: &Script) -> bool {
     let changes = |call: &Call| {
-        let is_versioned =
-            matches!(call.argv()[..], ["git" | "gh" | "mv", ..] | [_, "publish", ..]);
+        let is_versioned = matches!(
+            call.argv()[..],
+            ["git" | "gh" | "mv" | "sed" | "perl", ..] | [_, "publish", ..]
+        );
         matches!(call.role(), Role::Commit | Role::Action) && is_versioned
     };
     script.calls().any(changes) && !makes_a_repository(script)

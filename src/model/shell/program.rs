@@ -112,6 +112,17 @@ impl Call {
                 ..,
             ] => Role::Preparation,
             ["rm", ..] if has(&["-f", "-rf", "-fr"]) => Role::Preparation,
+            ["echo" | "printf", ..] if self.targets.iter().any(|file| file.text.len() > 1) => {
+                Role::Preparation
+            }
+            ["sed" | "perl", ..] if has(&["-i", "-pi"]) => Role::Action,
+            [
+                "npm" | "pnpm" | "yarn" | "pip" | "bun" | "uv" | "cargo",
+                "install" | "add" | "i",
+                ..,
+            ]
+            | ["go", "get", ..]
+            | ["go", "mod", "tidy" | "vendor"] => Role::Action,
             ["echo" | "printf" | "true" | ":" | "pwd" | "date" | "whoami", ..] | ["exit", "0"] => {
                 Role::Inert
             }
@@ -137,18 +148,19 @@ impl Call {
 fn git_role(arguments: &[&str]) -> Role {
     let Some((&verb, rest)) = arguments.split_first() else { return Role::Check };
     let has = |flags: &[&str]| rest.iter().any(|word| flags.contains(word));
-    let names_commit = |word: &&str| {
-        ["HEAD", "origin/"].iter().any(|start| word.starts_with(start))
-            || word.contains("..") && !word.contains("../")
-            || matches!(*word, "main" | "master" | "--cached" | "--staged")
-    };
     match verb {
         "add" | "commit" => Role::Commit,
         "log" | "show" | "rev-list" | "blame" | "shortlog" | "reflog" | "describe"
         | "merge-base" | "diff-tree" => Role::History,
-        "diff" if rest.iter().any(names_commit) => Role::History,
-        "diff" if has(&["--exit-code", "--quiet", "--check", "--no-index"]) => Role::Check,
-        "status" | "diff" => Role::Inert,
+
+        "diff"
+            if has(&["--exit-code", "--quiet", "--check", "--no-index"])
+                && !rest.iter().any(names_a_commit) =>
+        {
+            Role::Check
+        }
+        "diff" => Role::History,
+        "status" => Role::Inert,
         "branch" | "remote" if rest.iter().all(|word| word.starts_with('-')) => Role::Inert,
         "ls-files" if !has(&["--error-unmatch"]) => Role::Inert,
         "stash" | "worktree" if has(&["list"]) => Role::Inert,
@@ -158,4 +170,10 @@ fn git_role(arguments: &[&str]) -> Role {
         | "worktree" => Role::Action,
         _ => Role::Check,
     }
+}
+
+fn names_a_commit(word: &&str) -> bool {
+    ["HEAD~", "HEAD^", "origin/"].iter().any(|start| word.starts_with(start))
+        || word.contains("..") && !word.contains("../")
+        || matches!(*word, "main" | "master" | "--cached" | "--staged")
 }

@@ -70,11 +70,13 @@ impl Call {
             Role::Inert | Role::Preparation => {
                 self.words.iter().any(|word| word.text.contains(":?"))
             }
-            Role::History => {
-                let argv = self.argv();
-                argv.get(1) != Some(&"log")
-                    || argv.iter().skip(2).any(|word| !word.starts_with('-'))
-            }
+            Role::History => match self.argv()[..] {
+                [_, "log", ref rest @ ..] => rest.iter().any(|word| !word.starts_with('-')),
+                [_, "diff", ref rest @ ..] => {
+                    rest.iter().any(|flag| matches!(*flag, "--exit-code" | "--quiet" | "--check"))
+                }
+                _ => true,
+            },
             _ => true,
         }
     }

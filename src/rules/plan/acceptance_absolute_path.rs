@@ -91,7 +91,8 @@ fn uses<'a>(command: &'a ParsedCommand, script: &'a Script, root: Option<&str>) 
                     .iter()
                     .any(|home| path.strip_prefix(home).is_some_and(is_visible));
             if is_tilde
-                || below_home(path).is_some_and(is_visible)
+                || below_home(path)
+                    .is_some_and(|rest| is_visible(rest) || rest.contains("worktrees/"))
                 || root.is_some_and(|root| is_under(path, root))
             {
                 found.push(each);

@@ -18,7 +18,7 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
             .filter_map(|index| discarded(each, &script.lists[index], &script.lists[index + 1..]));
         findings.extend(discarded.reduce(join));
     }
-    findings
+    subject.as_habit(findings)
 }
 
 /// One finding for a command, with one fix for all of its places.

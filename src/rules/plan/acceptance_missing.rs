@@ -1,7 +1,7 @@
 //! An open unit of work that no command checks.
 
 use super::subject::{Subject, unchecked_tasks};
-use crate::model::Task;
+use crate::model::{Check, Task};
 use crate::source::rule::rule;
 use crate::source::text::quoted;
 use crate::source::{Finding, Rule};
@@ -29,6 +29,14 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
         };
         let message = format!("task {} has no command that checks it", quoted(&task.id));
         let finding = Finding::new(&RULE, &task.id.span, message).id(&task.id).help(help);
+        let finding =
+            match task.criteria.iter().find(|each| matches!(each.check, Check::Review(Some(_)))) {
+                Some(look) => finding.related(
+                    &look.text.span,
+                    "this is not expected to exit 0, so only the reviewer judges it",
+                ),
+                None => finding,
+            };
         if unchecked.len() >= MANY { finding.series("many") } else { finding }
     };
     unchecked.iter().map(report).collect()

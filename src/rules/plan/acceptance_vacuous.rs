@@ -13,7 +13,8 @@ pub static RULE: Rule = rule!("acceptance-vacuous", ErrorIfNative, UnlessAllowed
 
 pub fn check(subject: &Subject) -> Vec<Finding> {
     let vacuous = subject.scripts().filter(|(_, script)| !script.can_fail());
-    vacuous.map(|(each, script)| report(each, script)).chain(whitespace_only(subject)).collect()
+    let findings = vacuous.map(|(each, script)| report(each, script));
+    subject.as_habit(findings.chain(whitespace_only(subject)).collect())
 }
 
 fn report(each: &ParsedCommand, script: &Script) -> Finding {

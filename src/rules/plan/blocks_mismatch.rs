@@ -35,7 +35,7 @@ fn unechoed_block(subject: &Subject, index: usize, blocked: &Spanned<String>) ->
     }
     let other = &subject.plan.tasks[other];
     let message = format!(
-        "task {name} says that it blocks {other_name}, whose `Blocked by` does not name it"
+        "task {name} says that it blocks task {other_name}, whose `Blocked by` does not name it"
     );
     Some(
         Finding::new(&RULE, &blocked.span, message)
@@ -59,7 +59,7 @@ fn unechoed_dep(subject: &Subject, task: &Task, dep: &Spanned<String>) -> Option
         .filter(|blocks| blocks.iter().all(|each| each.value != *task.id))?;
     let (name, other_name) = (quoted(&blocker.id), quoted(&task.id));
     let message =
-        format!("task {other_name} is blocked by {name}, whose `Blocks` does not name it");
+        format!("task {other_name} is blocked by task {name}, whose `Blocks` does not name it");
     Some(
         Finding::new(&RULE, &blocks.span, message)
             .id(&blocker.id)

@@ -92,6 +92,16 @@ impl<'a> Subject<'a> {
             || self.plan.unread.iter().any(|span| span.text().contains(&quoted))
     }
 
+    /// Where a plan written for another tool has a habit, one finding says so.
+    pub fn as_habit(&self, findings: Vec<Finding>) -> Vec<Finding> {
+        const HABIT: usize = 4;
+        let is_habit = findings.len() >= HABIT && !self.plan.notation.is_native;
+        findings
+            .into_iter()
+            .map(|finding| if is_habit { finding.series("habit") } else { finding })
+            .collect()
+    }
+
     pub(super) fn too_deep(&self) -> impl Iterator<Item = Finding> {
         let deep =
             self.commands.iter().filter(|each| matches!(each.script, Err(Unparsed::TooDeep)));

@@ -58,16 +58,17 @@ impl Checks {
         };
         let lead = prose.before(&code.span);
         let lead_words = words(lead);
-        let is_introduced =
-            lead_words.last().is_none_or(|word| CHECKING_VERBS.contains(&word.as_str()))
-                || self.is_checking_step()
-                    && lead.trim_end_matches([' ', '*']).ends_with([':', '(', '—', '-', '.']);
+        let is_checking = self.is_checking_step() || prose.after(&code.span).contains("Expected");
+        let ends_title =
+            lead.trim_end().trim_end_matches(['*', ' ']).ends_with([':', '(', '—', '-', '.'])
+                || lead.trim_end().ends_with("**");
+        let is_introduced = match &lead_words[..] {
+            [] => true,
+            [.., last] if CHECKING_VERBS.contains(&last.as_str()) => is_checking,
+            _ => is_checking && ends_title,
+        };
         let is_labelled = lead.contains("Run:") || lead.contains("Run**:");
-        if is_introduced
-            && !is_labelled
-            && lead_words.len() < 12
-            && (lead_words.len() < 2 || self.is_checking_step())
-        {
+        if is_introduced && !is_labelled && lead_words.len() < 16 {
             self.step = one_line(lead);
             self.commands_from(&prose.part(&prose.text()[lead.len()..]));
         }
@@ -99,8 +100,14 @@ impl Checks {
             self.mention(command, None);
         }
         let text = body.part(body.text().trim_start_matches([':', '—', '-', ' '])).sentence();
-        for mention in
-            self.waiting.iter_mut().rev().take_while(|mention| mention.expected.is_none())
+        // "All pass" speaks of every command before it; a description of output, of the last.
+        let reach = if outcome(&text).is_some() { usize::MAX } else { 1 };
+        for mention in self
+            .waiting
+            .iter_mut()
+            .rev()
+            .take(reach)
+            .take_while(|mention| mention.expected.is_none())
         {
             mention.expected = Some(text.clone());
         }
@@ -142,12 +149,15 @@ impl Checks {
         if awaits == Awaits::Output && !fence.is_shell() {
             return self.add_output(&fence.content);
         }
-        let is_asked_for =
-            awaits == Awaits::Command && (fence.is_shell() || fence.language.is_empty());
-        let Some(command) = shell_in(fence).filter(|_| is_asked_for || fence.is_shell()) else {
-            return;
+        let is_asked_for = awaits == Awaits::Command;
+        let is_plain = fence.language.is_empty();
+        let is_shell = |command: &Command| {
+            fence.is_shell() || is_plain && (is_asked_for || looks_like_command(&command.text))
         };
-        if is_asked_for || is_acceptance || self.is_checking_step() {
+        let Some(command) = shell_in(fence).filter(is_shell) else { return };
+        // Tests are often run in the same fence as the commit, just before it.
+        let is_committing = has_any(&words(&self.step), &["commit"]);
+        if is_asked_for || is_acceptance || is_committing || self.is_checking_step() {
             let comments =
                 command.text.lines().filter_map(|line| line.trim().strip_prefix("# Expected:"));
             let expected =
