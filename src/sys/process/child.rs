@@ -20,7 +20,7 @@ pub(super) struct Child {
 
 impl Child {
     pub fn spawn(command: Command, stdout: Stdio, stderr: Stdio) -> io::Result<Self> {
-        let mark = Mark::next(command.launch.uninterruptible);
+        let mark = Mark::next(command.launch.awaited);
         let Command { launch, direct, read_only, .. } = command.env(leftovers::VARIABLE, &mark.0);
         let spawn = || {
             if direct {

@@ -20,6 +20,7 @@ pub struct Command {
     pub(super) idle_timeout: Option<Duration>,
     pub(super) watched: Option<PathBuf>,
     pub(super) cancel: Cancel,
+    pub(super) interruptible: bool,
     pub(super) merge_stderr: bool,
     pub(super) keep: usize,
     pub(super) direct: bool,
@@ -33,7 +34,7 @@ pub(super) struct Launch {
     args: Vec<OsString>,
     dir: Option<OsString>,
     env: Vec<(OsString, Option<OsString>)>,
-    pub uninterruptible: bool,
+    pub awaited: bool,
     #[serde(skip)]
     pub stdin: Vec<u8>,
 }
@@ -46,6 +47,7 @@ impl Command {
             idle_timeout: None,
             watched: None,
             cancel: Cancel::default(),
+            interruptible: true,
             merge_stderr: false,
             keep: 16 << 10,
             // A unit test's executable cannot act as a keeper.
@@ -114,11 +116,16 @@ impl Command {
         Self { keep: bytes, ..self }
     }
 
-    /// For git, which should not be stopped half way: it runs on when this program is signalled
-    /// or killed, and [`take_over`](super::take_over) waits for it.
-    pub fn uninterruptible(mut self) -> Self {
-        self.launch.uninterruptible = true;
+    /// For git, which should not be stopped half way: it runs on when this program is killed, and
+    /// [`take_over`](super::take_over) waits for it.
+    pub fn awaited(mut self) -> Self {
+        self.launch.awaited = true;
         self
+    }
+
+    /// As [`awaited`](Self::awaited), and a signal to this program does not cancel it either.
+    pub fn uninterruptible(self) -> Self {
+        Self { interruptible: false, ..self.awaited() }
     }
 
     /// Saves the keeper, for a program that is known to start nothing and to ask for nothing.

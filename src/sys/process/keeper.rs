@@ -128,7 +128,7 @@ fn start(socket: UnixStream) -> io::Result<Receiver<Event>> {
     let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP])?;
     let mut socket = BufReader::new(socket);
     let launch = read_order(&mut socket)?;
-    let uninterruptible = launch.uninterruptible;
+    let awaited = launch.awaited;
     let leader = Pid::from_child(&launch.spawn(Stdio::inherit(), Stdio::inherit())?);
 
     let (sender, events) = mpsc::channel();
@@ -140,7 +140,7 @@ fn start(socket: UnixStream) -> io::Result<Receiver<Event>> {
     })?;
     thread::Builder::new().spawn(move || {
         let told = socket.read_exact(&mut [0]).is_ok();
-        if told || !uninterruptible {
+        if told || !awaited {
             let _ = on_socket.send(Event::Stop);
         }
     })?;

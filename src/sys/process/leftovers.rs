@@ -25,11 +25,11 @@ static OWNER: OnceLock<String> = OnceLock::new();
 pub(super) struct Mark(pub String);
 
 impl Mark {
-    pub fn next(uninterruptible: bool) -> Self {
+    pub fn next(awaited: bool) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let owner = OWNER.get().map_or("", String::as_str);
         let (pid, number) = (std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
-        Self(format!("{owner}:{pid}.{number}:{}", if uninterruptible { WAIT } else { "end" }))
+        Self(format!("{owner}:{pid}.{number}:{}", if awaited { WAIT } else { "end" }))
     }
 
     pub fn is_on(&self, process: &Process) -> bool {
@@ -38,7 +38,7 @@ impl Mark {
 }
 
 /// Makes this process the owner of the run kept in `folder`, whose lock it must hold. Ends what an
-/// earlier owner left running, and waits for its uninterruptible commands. Returns how many
+/// earlier owner left running, and waits for its awaited commands. Returns how many
 /// processes it found.
 pub fn take_over(folder: &Path) -> usize {
     let folder = folder.canonicalize().unwrap_or_else(|_| folder.into());

@@ -15,7 +15,7 @@ use super::{Capture, Command, End, Finished, GRACE, Line, Stream, interrupted};
 type OnLine<'a> = Option<&'a mut dyn FnMut(Line<'_>)>;
 
 pub(super) fn run(command: Command, on_line: OnLine<'_>) -> io::Result<Finished> {
-    let interruptible = !command.launch.uninterruptible;
+    let interruptible = command.interruptible;
     let alarm = command.cancel.alarm(interruptible)?;
     let mut clock = Clock::start(&command);
     // A keeper needs time for its own SIGTERM and SIGKILL.

@@ -142,7 +142,10 @@ fn respond(
     next: Move,
 ) -> Response<std::io::Cursor<Vec<u8>>> {
     let header = |name: &str, value: &str| Header::from_bytes(name, value).unwrap();
-    let refusal = |status: u16, error: Value| {
+    let refusal = |status: u16, mut error: Value| {
+        if turn.path.contains(":streamGenerateContent") {
+            error["code"] = status.into();
+        }
         Response::from_string(json!({"type": "error", "error": error}).to_string())
             .with_status_code(status)
             .with_header(header("content-type", "application/json"))
@@ -154,12 +157,12 @@ fn respond(
         Move::Unauthorised => {
             return refusal(
                 401,
-                json!({"type": "authentication_error", "code": 401, "message": "Invalid API key"}),
+                json!({"type": "authentication_error", "message": "Invalid API key"}),
             );
         }
         Move::UsageLimit => {
             let error = json!({
-                "type": "usage_limit_reached", "code": 429, "message": "The usage limit has been reached",
+                "type": "usage_limit_reached", "message": "The usage limit has been reached",
                 "plan_type": "plus", "resets_at": RESET,
             });
             return refusal(429, error)

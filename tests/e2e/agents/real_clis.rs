@@ -203,7 +203,7 @@ fn parks(adapter: &str, until: Option<&str>) {
     assert_eq!(bench.failures(75).0, ["provider-quota"]);
     let records = journal(&bench.scratch, "p");
     let park = of_kind(&records, "adapter.parked")[0];
-    assert_eq!(park["stated"], until.is_some());
+    assert_eq!(park["stated"], until.is_some(), "{}", of_kind(&records, "attempt.failed")[0]);
     assert_contains(park["until"].as_str().unwrap(), until.unwrap_or_default());
 }
 

@@ -65,8 +65,8 @@ pub fn flag(file: &Arc<SourceFile>, line: &str) -> Option<Flag> {
         flag.names.extend(names);
     }
     // typer puts the type of the value in a column of its own.
-let is_type = |column: &str| column.starts_with('<') || column.chars().all(char::is_uppercase);
-if columns(line).skip(1).any(|column| is_type(column) && !column.starts_with("<bool>")) {
+    let is_type = |column: &str| column.starts_with('<') || column.chars().all(char::is_uppercase);
+    if columns(line).skip(1).any(|column| is_type(column) && !column.starts_with("<bool>")) {
         flag.arity = Arity::Unknown;
     }
     flag.names.extend(aliases(line).filter_map(flag_name).map(String::from));
