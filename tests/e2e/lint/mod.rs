@@ -6,6 +6,7 @@ mod configuration;
 mod discovery;
 mod fixes;
 mod graph;
+mod manual;
 mod markdown;
 mod order;
 mod output;

@@ -46,7 +46,7 @@ fn every_rule_has_a_page_whose_examples_hold() {
             .split_once("\n## Fails\n")
             .and_then(|(_, rest)| rest.split_once("\n## Corrected\n"))
             .expect(id);
-        let scratch = Scratch::new();
+        let scratch = Scratch::repo();
         std::os::unix::fs::symlink(BINARY, scratch.bin.join("harness")).unwrap();
         let raised = [fails, corrected].map(|section| run_section(&scratch, section));
         if raised != [BTreeSet::from([id.to_owned()]), BTreeSet::new()] {

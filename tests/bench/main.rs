@@ -1,0 +1,57 @@
+//! Benchmarks. Each times the release binary beside a reference in the same run, and prints the ratio.
+//!
+//! `cargo bench -- [NAME...] [--files FOLDER]`; docs/performance.md says what each one measures.
+//! To add one, write a module with `pub fn run(bench: &Bench)` and list it in `ALL`.
+
+#![allow(clippy::unwrap_used)]
+
+mod measure;
+mod plans;
+#[allow(dead_code, reason = "the benchmarks use only a part of what the tests share")]
+#[path = "../e2e/support/mod.rs"]
+mod support;
+mod walk;
+
+use std::path::PathBuf;
+
+use clap::Parser;
+
+type Benchmark = fn(&Bench);
+
+const ALL: &[(&str, Benchmark)] = &[("plans", plans::run), ("walk", walk::run)];
+
+#[derive(Parser)]
+pub struct Bench {
+    /// The benchmarks to run; all of them by default
+    names: Vec<String>,
+    /// A folder of real skills and GSD plans, to lint beside other tools
+    #[arg(long)]
+    files: Option<PathBuf>,
+    /// A hundredth of each size, to try the benchmarks themselves
+    #[arg(long)]
+    small: bool,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+impl Bench {
+    fn size(&self, full: usize) -> usize {
+        if self.small { full.div_ceil(100) } else { full }
+    }
+}
+
+fn main() {
+    let bench = Bench::parse();
+    let names: Vec<&str> = ALL.iter().map(|(name, _)| *name).collect();
+    assert!(
+        bench.names.iter().all(|name| names.contains(&name.as_str())),
+        "the benchmarks are {names:?}"
+    );
+    for (name, run) in ALL {
+        if bench.names.is_empty() || bench.names.iter().any(|wanted| wanted == name) {
+            println!("\n{name}");
+            run(&bench);
+        }
+    }
+}

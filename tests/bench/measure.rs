@@ -1,0 +1,53 @@
+//! What a process costs, and how two costs are printed side by side.
+
+use std::fmt;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use wait4::Wait4;
+
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub wall: Duration,
+    /// Of the process and the children that it waited for.
+    pub cpu: Duration,
+    /// Peak resident bytes. Linux starts a child's count at its parent's, so benchmarks write
+    /// their inputs as streams and stay small themselves.
+    pub memory: u64,
+}
+
+/// Runs the command once. It must end with one of these codes: a failure is no measurement.
+pub fn once(command: &mut Command, codes: &[i32]) -> Cost {
+    let started = Instant::now();
+    let used =
+        command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap().wait4().unwrap();
+    let wall = started.elapsed();
+    assert!(
+        used.status.code().is_some_and(|code| codes.contains(&code)),
+        "{command:?}: {}",
+        used.status
+    );
+    Cost { wall, cpu: used.rusage.utime + used.rusage.stime, memory: used.rusage.maxrss }
+}
+
+/// The run with the median wall time, after one to warm the caches.
+pub fn median(command: &mut Command, codes: &[i32], runs: usize) -> Cost {
+    let mut costs: Vec<Cost> = (0..=runs).map(|_| once(command, codes)).skip(1).collect();
+    costs.sort_by_key(|cost| cost.wall);
+    costs[runs / 2]
+}
+
+pub fn ratio(own: Duration, reference: Duration) -> f64 {
+    own.as_secs_f64() / reference.as_secs_f64()
+}
+
+pub fn row(name: &str, figures: impl fmt::Display) {
+    println!("  {name:<44} {figures}");
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [wall, cpu] = [self.wall, self.cpu].map(|time| time.as_secs_f64() * 1000.0);
+        write!(f, "{wall:>9.1} ms wall {cpu:>9.1} ms CPU {:>6.1} MB", self.memory as f64 / 1e6)
+    }
+}

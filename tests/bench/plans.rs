@@ -1,0 +1,59 @@
+//! One ordinary plan as a whole process, and plans of the largest size in three shapes.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+
+use serde_json::{Value, json};
+
+use crate::Bench;
+use crate::measure::{Cost, median, ratio, row};
+use crate::support::{BINARY, Scratch, project, task};
+
+type Shape = fn(usize) -> Value;
+
+const SHAPES: [(&str, Shape); 4] = [
+    ("one chain", |n| json!({"deps": previous(n), "files_modify": ["shared.rs"]})),
+    ("one wave", |_| json!({"wave": 1})),
+    (
+        "one folder, in a chain",
+        |n| json!({"deps": previous(n), "files_modify": ["src/", format!("src/{n}.rs")]}),
+    ),
+    ("one folder, all in conflict", |n| json!({"files_modify": ["src/**", format!("src/{n}.rs")]})),
+];
+
+fn previous(number: usize) -> Vec<String> {
+    number.checked_sub(1).map(|earlier| format!("t{earlier}")).into_iter().collect()
+}
+
+pub fn run(bench: &Bench) {
+    let scratch = Scratch::repo();
+    scratch.write(".harness.json", r#"{"land_mode": "branch"}"#);
+    let start = median(scratch.command(BINARY).arg("--version"), &[0], 101);
+    row("harness --version", start);
+    for name in ["native-v1.jsonl", "waves.md"] {
+        let plan =
+            scratch.write(name, std::fs::read(project("fixtures/plans").join(name)).unwrap());
+        let cost = median(scratch.command(BINARY).arg("lint").arg(plan), &[0], 101);
+        row(
+            &format!("lint {name}"),
+            format!("{cost}  {:.1}x the bare start", ratio(cost.wall, start.wall)),
+        );
+    }
+    let size = bench.size(20_000);
+    for (name, shape) in SHAPES {
+        let [small, large] = [size / 10, size].map(|tasks| lint_generated(&scratch, tasks, shape));
+        let (time, memory) =
+            (ratio(large.cpu, small.cpu), large.memory as f64 / small.memory as f64);
+        row(
+            &format!("{size} tasks, {name}"),
+            format!("{large}  {time:.1}x time, {memory:.1}x memory of a tenth"),
+        );
+    }
+}
+
+fn lint_generated(scratch: &Scratch, tasks: usize, shape: Shape) -> Cost {
+    let mut file = BufWriter::new(File::create(scratch.root.join("large.jsonl")).unwrap());
+    (0..tasks).for_each(|n| writeln!(file, "{}", task(&format!("t{n}"), shape(n))).unwrap());
+    file.flush().unwrap();
+    median(scratch.command(BINARY).args(["lint", "large.jsonl"]), &[0, 1], 5)
+}

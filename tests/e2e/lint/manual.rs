@@ -1,0 +1,57 @@
+//! The examples in the manual lint clean, and its links lead somewhere.
+
+use std::path::PathBuf;
+
+use crate::support::{Scratch, project};
+
+fn pages() -> impl Iterator<Item = (PathBuf, String)> {
+    let docs =
+        walkdir::WalkDir::new(project("docs")).into_iter().map(|entry| entry.unwrap().into_path());
+    let pages = docs
+        .chain([project("README.md")])
+        .filter(|path| path.extension().is_some_and(|each| each == "md"));
+    pages.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
+}
+
+/// A fence whose info string names a file is an example of that file.
+#[test]
+fn examples_lint_clean() {
+    use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+    let mut examples = 0;
+    for (page, text) in pages() {
+        let scratch = Scratch::new();
+        let (mut events, before) = (Parser::new(&text), examples);
+        while let Some(event) = events.next() {
+            let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) = event else { continue };
+            let Some((_, path)) = info.split_once(' ') else { continue };
+            let lines = events.by_ref().map_while(|event| {
+                if let Event::Text(line) = event { Some(line.to_string()) } else { None }
+            });
+            scratch.write(path, lines.collect::<String>());
+            examples += 1;
+        }
+        if examples > before {
+            assert_eq!(scratch.rules(&[]), [""; 0], "{}", page.display());
+        }
+    }
+    assert!(examples >= 4);
+}
+
+#[test]
+fn links_lead_to_files() {
+    use pulldown_cmark::{Event, Parser, Tag};
+    let mut broken = Vec::new();
+    for (page, text) in pages() {
+        for event in Parser::new(&text) {
+            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
+            else {
+                continue;
+            };
+            let target = dest_url.split('#').next().unwrap();
+            if !target.contains("://") && !page.with_file_name("").join(target).exists() {
+                broken.push(format!("{}: {target}", page.display()));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
+}
