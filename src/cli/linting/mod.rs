@@ -1,7 +1,9 @@
 //! Commands that check files.
 
 mod explain;
+mod hook;
 mod lint;
+mod lsp;
 
 use super::{Exit, Fatal};
 
@@ -11,6 +13,10 @@ pub enum Command {
     Lint(lint::Args),
     /// Print a rule's page, or list the rules
     Explain(explain::Args),
+    /// Serve an editor as a language server, on stdin and stdout
+    Lsp(lsp::Args),
+    /// Lint the file that a coding agent's hook event names, and answer the agent
+    Hook,
 }
 
 impl Command {
@@ -18,6 +24,8 @@ impl Command {
         match self {
             Self::Lint(args) => lint::run(args),
             Self::Explain(args) => explain::run(&args),
+            Self::Lsp(_) => lsp::run(),
+            Self::Hook => hook::run(),
         }
     }
 }

@@ -1,0 +1,28 @@
+//! `harness lsp`.
+
+use crate::cli::{Exit, Fatal, own_parser};
+use crate::lsp::{self, Ending};
+use crate::source::Problem;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Changes nothing; many clients pass it
+    #[arg(long)]
+    stdio: bool,
+}
+
+pub fn run() -> Result<Exit, Fatal> {
+    match lsp::serve(own_parser) {
+        Ok(Ending::Orderly) => Ok(Exit::Success),
+        Ok(Ending::Abrupt) => Ok(Exit::Failure),
+        Err(error) => {
+            let cause = format!("cannot talk to the editor: {error}");
+            Err(Problem::new(
+                "io",
+                cause,
+                "let an editor start `harness lsp`, with pipes on stdin and stdout",
+            )
+            .into())
+        }
+    }
+}
