@@ -25,7 +25,12 @@ pub fn read(block: &Span) -> (Option<Node>, Vec<Finding>) {
             let is_syntax = parsed.findings.iter().all(|finding| finding.rule == &rule::SYNTAX);
             match is_syntax.then(|| read_by_entry(block)).flatten() {
                 Some(mended) => mended,
-                None => return (None, parsed.findings.into_iter().map(unreadable).collect()),
+                None => {
+                    let findings = cramped(block)
+                        .filter(|_| is_syntax)
+                        .map_or(parsed.findings, |finding| vec![finding]);
+                    return (None, findings.into_iter().map(unreadable).collect());
+                }
             }
         }
     };
@@ -61,6 +66,22 @@ fn unreadable(finding: Finding) -> Finding {
     }
 }
 
+/// `name:tidy`, of which the parser would complain only a line later.
+fn cramped(block: &Span) -> Option<Finding> {
+    let mut lines = block.text().lines().filter_map(|line| line.split_once(':'));
+    let (key, rest) = lines.find(|(key, rest)| {
+        super::fields::is_known(key) && rest.starts_with(|c: char| !c.is_whitespace())
+    })?;
+    let message = format!("invalid YAML: no space follows `{key}:`");
+    let finding =
+        Finding::new(&rule::SYNTAX, &block.file().span_of(key), message).help("add the space");
+    Some(finding.fix(
+        Safety::Safe,
+        "Add the space",
+        [Edit::new(block.file().span_of(rest).before(), " ")],
+    ))
+}
+
 /// Splits a block into its entries, which start on the lines that are indented least.
 fn entries(block: &Span) -> Option<Vec<Written>> {
     let file = block.file();
@@ -93,10 +114,13 @@ fn entries(block: &Span) -> Option<Vec<Written>> {
 /// The fields of a block whose only faults are unquoted values, with a finding for each.
 fn read_by_entry(block: &Span) -> Option<(Node, Vec<Finding>)> {
     let (mut fields, mut findings) = (Vec::new(), Vec::new());
-    for written in entries(block)? {
+    for mut written in entries(block)? {
         if let Some(node) = yaml::parse(&written.whole).node {
             fields.extend_from_slice(node.entries());
             continue;
+        }
+        if PROSE.contains(&written.key.text()) {
+            written.value = block.file().span_of(written.value.text().trim_start());
         }
         let value = if written.value.text().starts_with(['\r', '\n']) {
             // One level down is as far as skills go: `metadata`.
@@ -124,7 +148,18 @@ fn read_by_entry(block: &Span) -> Option<(Node, Vec<Finding>)> {
 /// The text that the author of a broken value meant.
 fn intended(written: &str) -> String {
     let joined = written.lines().map(str::trim).collect::<Vec<_>>().join(" ");
-    let inside = |quote: char| joined.strip_prefix(quote)?.strip_suffix(quote);
+    // In `"a" or "b"`, the outer quotes are part of the text.
+    let is_wrapped = |inner: &&str| {
+        inner
+            .split_once('"')
+            .is_none_or(|(before, _)| before.is_empty() || before.ends_with([' ', '(', '\\']))
+    };
+    let inside = |quote: char| {
+        joined
+            .strip_prefix(quote)?
+            .strip_suffix(quote)
+            .filter(|inner| quote == '\'' || is_wrapped(inner))
+    };
     let unquoted = inside('"')
         .map(|text| text.replace("\\\"", "\""))
         .or(inside('\'').map(|text| text.replace("''", "'")));
@@ -156,7 +191,7 @@ fn unquoted(written: &Written) -> Option<Finding> {
         _ if is_one_line && (text.contains(": ") || text.ends_with(':')) => (
             "holds a colon",
             Severity::Warning,
-            "Claude Code, Codex, Gemini CLI and OpenCode repair it, but `npx skills` drops the skill",
+            "Claude Code, Codex and Gemini CLI repair it, but `npx skills` drops the skill",
         ),
         _ => ("needs quotes", Severity::Error, UNREADABLE),
     };
