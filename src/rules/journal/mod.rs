@@ -49,6 +49,13 @@ impl<'a> Inspection<'a> {
     pub fn line(&mut self, line: &Line) {
         let event = line.record.map(|record| &record.event);
         if let Some(fault) = line.fault {
+            // A changed record shows in the chain a line later, and explains whatever it seemed to do.
+            if matches!(fault, Fault::Chain(_)) && !self.is_damaged {
+                self.findings.pop_if(|earlier| {
+                    earlier.span.line() + 1 == line.number
+                        && earlier.help.as_deref() == Some(DISTRUST)
+                });
+            }
             self.is_damaged |= fault.is_damage();
             let (rule, help, word) = describe(fault);
             let finding =

@@ -2,6 +2,7 @@
 
 mod calls;
 mod help_text;
+mod journals;
 mod manifests;
 mod parsers;
 mod skills;
