@@ -5,6 +5,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod journal;
 mod measure;
 mod plans;
 #[allow(dead_code, reason = "the benchmarks use only a part of what the tests share")]
@@ -18,7 +19,8 @@ use clap::Parser;
 
 type Benchmark = fn(&Bench);
 
-const ALL: &[(&str, Benchmark)] = &[("plans", plans::run), ("walk", walk::run)];
+const ALL: &[(&str, Benchmark)] =
+    &[("journal", journal::run), ("plans", plans::run), ("walk", walk::run)];
 
 #[derive(Parser)]
 pub struct Bench {

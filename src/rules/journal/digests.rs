@@ -36,7 +36,7 @@ impl Inspection<'_> {
             let fields = checkpoint.fields.iter().map(fingerprint).collect();
             self.receipts.insert(
                 checkpoint.task.clone(),
-                Receipt { place: self.place(line, KEPT_BYTES), fields },
+                Receipt { place: self.place(line, KEPT_BYTES).narrow("\"seq\""), fields },
             );
             return;
         }
