@@ -119,7 +119,9 @@ impl Draft {
         let why = if path.symlink_metadata().is_ok() {
             "the file was already there".into()
         } else {
-            let files = source::Files::default();
+            // A finding that the new settings mend, such as a task with no command, is none.
+            let mut files = source::Files::default();
+            files.insert(source::SourceFile::new(project.path(CONFIG_FILE), self.text()));
             let mut findings =
                 Job::new(&[project.path(".")], &files, options)?.run(&files).findings;
             // A credential is no less urgent for being old.

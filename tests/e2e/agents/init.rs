@@ -112,6 +112,15 @@ fn old_findings_go_into_a_baseline_and_new_ones_show() {
 }
 
 #[test]
+fn a_finding_that_the_new_settings_mend_needs_no_baseline() {
+    let scratch = project(&[("Makefile", "test:\n")]);
+    scratch.plan(&[task("a", json!({"verify": null}))]);
+    assert_eq!(scratch.rules(&[]), ["acceptance-missing"]);
+    assert_eq!(init(&scratch).1["lint"], Value::Null);
+    assert_eq!(scratch.rules(&[]), [""; 0]);
+}
+
+#[test]
 fn it_overwrites_nothing() {
     let scratch = project(&[(".harness.json", "not even JSON")]);
     assert_contains(&scratch.harness(&["init"]).exits(2).stderr, "already exists");
