@@ -99,11 +99,16 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
         .filter(|_| args.verbose)
         .for_each(|note| output::note(format!("skipped: {}", printable(note))));
     report.problems.extend(nothing_recognised(&paths, &report));
-    let problems =
-        report.problems.iter().map(|problem| Fatal::from(problem.clone()).report()).last();
+    for problem in &report.problems {
+        Fatal::from(problem.clone()).report();
+    }
     output::note(summary::render(&report, &shown));
     let has_failed = shown.iter().any(|finding| finding.is_error() || args.deny_warnings);
-    Ok(problems.unwrap_or(if has_failed { Exit::Failure } else { Exit::Success }))
+    Ok(match report.problems.is_empty() {
+        false => Exit::Usage,
+        true if has_failed => Exit::Failure,
+        true => Exit::Success,
+    })
 }
 
 impl Args {
