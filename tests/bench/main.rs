@@ -7,6 +7,7 @@
 
 mod journal;
 mod measure;
+mod peers;
 mod plans;
 #[allow(dead_code, reason = "the benchmarks use only a part of what the tests share")]
 #[path = "../e2e/support/mod.rs"]
@@ -20,7 +21,7 @@ use clap::Parser;
 type Benchmark = fn(&Bench);
 
 const ALL: &[(&str, Benchmark)] =
-    &[("journal", journal::run), ("plans", plans::run), ("walk", walk::run)];
+    &[("journal", journal::run), ("plans", plans::run), ("walk", walk::run), ("peers", peers::run)];
 
 #[derive(Parser)]
 pub struct Bench {

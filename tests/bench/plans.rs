@@ -30,9 +30,8 @@ pub fn run(bench: &Bench) {
     scratch.write(".harness.json", r#"{"land_mode": "branch"}"#);
     let start = median(scratch.command(BINARY).arg("--version"), &[0], 101);
     row("harness --version", start);
-    for name in ["native-v1.jsonl", "waves.md"] {
-        let plan =
-            scratch.write(name, std::fs::read(project("fixtures/plans").join(name)).unwrap());
+    for name in ["stored/plan-v1.jsonl", "plans/waves.md"] {
+        let plan = scratch.write(name, std::fs::read(project("fixtures").join(name)).unwrap());
         let cost = median(scratch.command(BINARY).arg("lint").arg(plan), &[0], 101);
         row(
             &format!("lint {name}"),

@@ -9,4 +9,5 @@ mod engine;
 mod evidence;
 mod formats;
 mod lint;
+mod project;
 mod support;

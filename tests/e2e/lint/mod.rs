@@ -6,7 +6,6 @@ mod configuration;
 mod discovery;
 mod fixes;
 mod graph;
-mod manual;
 mod markdown;
 mod order;
 mod output;

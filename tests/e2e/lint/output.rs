@@ -94,7 +94,7 @@ fn the_plan_schema_works_for_other_tools() {
         .prepare()
         .unwrap();
     let validator = jsonschema::options().with_registry(&registry).build(&plan).unwrap();
-    let text = fixture("plans/native-v1.jsonl");
+    let text = fixture("stored/plan-v1.jsonl");
     text.lines().for_each(|line| assert_valid(&validator, &serde_json::from_str(line).unwrap()));
     assert!(!validator.is_valid(&json!({"type": "meta", "jbos": 1})));
     let scratch = Scratch::new();

@@ -68,7 +68,7 @@ fn a_baseline_hides_known_findings_wherever_they_move() {
     let scratch = Scratch::repo();
     scratch.write("plans/p.md", section(1, ""));
     scratch.harness(&["lint", "--write-baseline", "lint/known.json"]).exits(0);
-    assert_eq!(scratch.read("lint/known.json"), fixture("baseline-v1.json"));
+    assert_eq!(scratch.read("lint/known.json"), fixture("stored/baseline-v1.json"));
     scratch.write("plans/p.md", format!("# Moved\r\n\r\n{}{}", section(2, ""), section(1, "")));
     assert_eq!(column(&scratch.lint(&["--baseline", "lint/known.json"]), "id"), json!(["2"]));
     scratch.write(".harness.json", r#"{"lint": {"baseline": "lint/known.json"}}"#);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::support::{Scratch, project};
+use crate::support::{BINARY, Output, Scratch, assert_contains, project};
 
 fn pages() -> impl Iterator<Item = (PathBuf, String)> {
     let docs =
@@ -54,4 +54,15 @@ fn links_lead_to_files() {
         }
     }
     assert!(broken.is_empty(), "{broken:#?}");
+}
+
+#[test]
+fn the_readme_shows_what_its_first_command_prints() {
+    let readme = std::fs::read_to_string(project("README.md")).unwrap();
+    let shown = readme.split("```text\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    let scratch = Scratch::new();
+    let output = Output::of(
+        scratch.command(BINARY).current_dir(project("")).args(["lint", "fixtures/sample"]),
+    );
+    assert_contains(&output.exits(1).stdout, shown);
 }
