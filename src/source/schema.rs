@@ -179,6 +179,9 @@ fn wrong_value(error: &ValidationError, node: &Node, owner: &Json) -> Finding {
     };
     let actual = quoted(node.as_str().unwrap_or(node.span.text()));
     let demand = match error.kind() {
+        Kind::Type { kind } if matches!(node.value, Value::Number(_)) => {
+            format!("be {}, not {actual}", type_names(kind))
+        }
         Kind::Type { kind } => format!("be {}, not {}", type_names(kind), node.kind()),
         Kind::Enum { options } => format!("be {}, not {actual}", choices(options)),
         Kind::Constant { expected_value } => {
@@ -211,10 +214,11 @@ fn choices(options: &Json) -> String {
 }
 
 fn type_names(kind: &TypeKind) -> String {
-    let types = match kind {
+    let mut types = match kind {
         TypeKind::Single(only) => vec![only.to_string()],
         TypeKind::Multiple(several) => several.iter().map(|each| each.to_string()).collect(),
     };
+    types.sort_by_key(|name| name == "null");
     let in_words = |name: &String| match name.as_str() {
         "null" => "null".to_owned(),
         "array" => "a list".to_owned(),

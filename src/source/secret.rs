@@ -133,7 +133,7 @@ fn looks_generated(body: &str) -> bool {
     distinct.sort_unstable();
     distinct.dedup();
     let counts_up = |run: &[u8]| run.windows(2).all(|pair| pair[1] == pair[0] + 1);
-    distinct.len() >= 8
+    distinct.len() >= 4
         && !FILLERS.iter().any(|filler| lower.contains(filler))
         && !lower.as_bytes().windows(6).any(counts_up)
         && body.contains(|c: char| !c.is_ascii_lowercase() && c.is_ascii_alphanumeric())

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::cli::{Exit, Fatal, output};
 use crate::rules;
-use crate::source::text::{json_line, quoted};
+use crate::source::text::{clip, json_line, quoted};
 use crate::source::{Blocks, Level, Rule};
 
 #[derive(clap::Args)]
@@ -46,7 +46,7 @@ fn level(rule: &Rule) -> &'static str {
 }
 
 fn row(rule: &Rule) -> String {
-    format!("{:<25} {:<16} {}\n", rule.id, level(rule), rule.headline())
+    format!("{:<25} {:<16} {}\n", rule.id, level(rule), clip(&rule.headline(), 76))
 }
 
 fn json(rule: &Rule) -> String {
