@@ -218,11 +218,6 @@ impl Judgement {
         self.regressions.iter().map(|regression| regression.name.clone()).collect()
     }
 
-    /// Whether a test that regressed in an earlier round still fails.
-    pub fn persists(&self, earlier: &[String]) -> bool {
-        self.regressions.iter().any(|regression| earlier.contains(&regression.name))
-    }
-
     pub fn summary(&self) -> String {
         match self.regressions.len() {
             0 if self.no_tests => "The suite ran no tests.".into(),

@@ -132,14 +132,6 @@ impl Outcome {
         format!("{} {}", text::quoted(&self.command), self.ending())
     }
 
-    pub fn fingerprint(&self) -> String {
-        // Names are steadier than output, of which the part that is kept can shift.
-        let failed = self.results.iter().flat_map(|results| results.failed.iter());
-        let names: Vec<&str> = failed.map(|(_, name)| name).collect();
-        let gist = if names.is_empty() { &self.output } else { &names.join("\n") };
-        super::fingerprint(&format!("{}\n{}\n{gist}", self.command, self.status))
-    }
-
     pub fn last_lines(&self, count: usize) -> &str {
         let output = self.output.trim_end();
         let start = output.rmatch_indices('\n').nth(count.saturating_sub(1));

@@ -14,7 +14,7 @@ mod results;
 mod runners;
 mod scratch;
 
-pub use baseline::{Baseline, Judgement, Regression, Vanished};
+pub use baseline::{Baseline, Regression};
 pub use checkout::{Recipe, is_manifest};
 pub use command::{Outcome, Runner, Status};
 pub use fingerprint::fingerprint;

@@ -65,7 +65,10 @@ fn body(f: &mut Formatter, story: &Story) -> fmt::Result {
     if story.attempts.is_empty() {
         return Ok(());
     }
-    let mut facts = vec![text::count(story.calls().count(), "call")];
+    let mut facts = vec![match story.calls().count() {
+        0 => "no agent call".into(),
+        calls => text::count(calls, "call"),
+    }];
     facts.extend(
         story.task.commit().map(|commit| format!("commit <code>{}</code>", commit.short())),
     );

@@ -1,5 +1,6 @@
 //! One record of the journal, put into words.
 
+use crate::journal::FailureClass::{self, ReviewRejected};
 use crate::journal::{
     Event, Lifecycle, Marker, Reason, ReplyAccepted, ReviewFinding, Route, Shared, State,
 };
@@ -32,9 +33,10 @@ impl Happening {
                 Self::new(Plain, format!("Started from {}, with {red} red", prepared.start.short()))
             }
             Event::ReplyAccepted(reply) => return Self::of_reply(reply),
+            // The review's own record has told it.
+            Event::AttemptFailed(failed) if failed.failure_class == ReviewRejected => return None,
             Event::AttemptFailed(failed) => {
-                let class = failed.failure_class;
-                Self::new(Bad, format!("{class}: {}", class.row().meaning)).quoting(&failed.detail)
+                Self::failure(failed.failure_class).quoting(&failed.detail)
             }
             Event::TaskCommitted(made) => {
                 Self::new(Plain, format!("Committed {}", made.commit.short()))
@@ -52,9 +54,7 @@ impl Happening {
             Event::ReviewPassed(review) => {
                 Self::new(Good, "The review passed").with(&review.findings)
             }
-            Event::ReviewFailed(review) => {
-                Self::new(Bad, "The review failed").with(&review.findings)
-            }
+            Event::ReviewFailed(review) => Self::failure(ReviewRejected).with(&review.findings),
             Event::MergeChecked(merge) if merge.passed => {
                 Self::new(Good, format!("The merge {} passed its checks", merge.commit.short()))
             }
@@ -102,9 +102,7 @@ impl Happening {
         let class = change.failure_class.map(|class| format!(" as {class}")).unwrap_or_default();
         let route = change.route.map_or("", |Route::DesignDoc| ", with the route design-doc");
         let happening = Self::new(tone, format!("{state}{class}{route}"));
-        // A quarantine repeats the failure that stands just above it.
-        let detail = change.detail.as_deref().filter(|_| change.state != State::Quarantined);
-        Some(happening.quoting(detail.unwrap_or_default()))
+        Some(happening.quoting(change.detail.as_deref().unwrap_or_default()))
     }
 
     fn of_reply(reply: &ReplyAccepted) -> Option<Self> {
@@ -121,6 +119,10 @@ impl Happening {
 
     fn new(tone: Tone, headline: impl Into<String>) -> Self {
         Self { tone, headline: headline.into(), points: Vec::new(), quote: String::new() }
+    }
+
+    fn failure(class: FailureClass) -> Self {
+        Self::new(Tone::Bad, format!("{class}: {}", class.row().meaning))
     }
 
     fn with(self, findings: &[ReviewFinding]) -> Self {

@@ -97,7 +97,12 @@ fn tell<'a>(attempts: &mut Vec<Attempt<'a>>, Record { ts, event }: &'a Record) {
         call.usage.add(&used.usage);
         call.duration = Some(ts.duration_since(call.start));
     }
-    attempt.happenings.extend(Happening::of(event));
+    let Some(mut happening) = Happening::of(event) else { return };
+    // A quarantine tends to repeat the failure just above it.
+    if attempt.happenings.last().is_some_and(|last| last.quote == happening.quote) {
+        happening.quote.clear();
+    }
+    attempt.happenings.push(happening);
 }
 
 impl<'a> Story<'a> {
