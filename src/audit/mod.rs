@@ -59,6 +59,10 @@ impl Audit {
     ) -> Result<Self, GitError> {
         let Examined { run, faults: mut other_faults } = journal;
         let gate = Gate::judge(&run, schedule, git, branch)?;
+        // The gate counts commits from the base, and would find none to judge.
+        if run.head.is_some() && (run.started.is_none() || run.bases.is_empty()) {
+            other_faults.push("the journal does not say where the run started".into());
+        }
         other_faults.extend(landing_fault(&run, git)?);
         let open = schedule.units.iter().filter(|unit| unit.kind != UnitKind::Done);
         let absent = open.filter(|unit| gate.tasks.iter().all(|line| line.id != unit.id));

@@ -7,10 +7,10 @@ use super::markup::{Safe, clipped, legend, section, symbol};
 use super::{Page, overview};
 use crate::status::story::Story;
 
-const WIDE: Grid = Grid { columns: 5, width: 170, height: 48, gutter: 36 };
-const WIDE_CROWDED: Grid = Grid { columns: 10, width: 77, height: 22, gutter: 26 };
-const NARROW: Grid = Grid { columns: 2, width: 138, height: 48, gutter: 26 };
-const NARROW_CROWDED: Grid = Grid { columns: 3, width: 86, height: 22, gutter: 22 };
+const WIDE: Grid = Grid { columns: 5, rows: 10, width: 170, height: 48, gutter: 36 };
+const WIDE_CROWDED: Grid = Grid { columns: 10, rows: 24, width: 77, height: 22, gutter: 26 };
+const NARROW: Grid = Grid { columns: 2, rows: 10, width: 138, height: 48, gutter: 26 };
+const NARROW_CROWDED: Grid = Grid { columns: 3, rows: 8, width: 86, height: 22, gutter: 22 };
 
 pub fn write(f: &mut Formatter, page: &Page) -> fmt::Result {
     if page.stories.is_empty() {
@@ -26,7 +26,7 @@ pub fn write(f: &mut Formatter, page: &Page) -> fmt::Result {
     let layers = layout::layers(&nodes);
     let deps: Vec<_> = (0..nodes.len()).map(|index| layout::direct_deps(&nodes, index)).collect();
     let grids = if page.is_crowded() { [WIDE_CROWDED, NARROW_CROWDED] } else { [WIDE, NARROW] };
-    writeln!(f, "<div class=\"card graph\">")?;
+    writeln!(f, "<div class=\"card graph{}\">", if page.is_crowded() { " crowded" } else { "" })?;
     for (screen, grid) in ["wide", "narrow"].into_iter().zip(grids) {
         drawing(f, page, &deps, screen, &Layout::new(&layers, grid))?;
     }

@@ -15,6 +15,8 @@ pub struct Node<'a> {
 #[derive(Clone, Copy)]
 pub struct Grid {
     pub columns: usize,
+    /// A taller layer is spread over several columns.
+    pub rows: usize,
     pub width: usize,
     pub height: usize,
     pub gutter: usize,
@@ -47,8 +49,6 @@ pub struct Layout {
 const ROW_GAP: usize = 8;
 const BAND_GAP: usize = 32;
 const LANE_PADDING: usize = 6;
-/// A taller layer is spread over several columns.
-const ROWS: usize = 10;
 
 /// The tasks of each layer, each near what it depends on.
 pub fn layers(nodes: &[Node]) -> Vec<Vec<usize>> {
@@ -98,7 +98,8 @@ impl Layout {
         let (mut column, mut band) = (0, BAND_GAP / 2);
         for layer in layers.iter().filter(|layer| !layer.is_empty()) {
             // A plan that is one wave has the whole width to itself.
-            let wanted = if layers.len() == 1 { layer.len() } else { layer.len().div_ceil(ROWS) };
+            let wanted =
+                if layers.len() == 1 { layer.len() } else { layer.len().div_ceil(grid.rows) };
             let columns = wanted.min(grid.columns);
             if column + columns > grid.columns {
                 (column, band) = (0, layout.height + BAND_GAP / 2);
@@ -169,7 +170,7 @@ mod tests {
     #[test]
     fn any_plan_fits_its_width_in_order_and_without_overlap() {
         let mut random = fastrand::Rng::with_seed(3);
-        let grid = Grid { columns: 3, width: 90, height: 24, gutter: 20 };
+        let grid = Grid { columns: 3, rows: 10, width: 90, height: 24, gutter: 20 };
         for size in [1, 2, 7, 30, 120] {
             let mut pick = |index: usize| (0..index).filter(|_| random.usize(..size) < 2).collect();
             let deps: Vec<Vec<usize>> = (0..size).map(&mut pick).collect();

@@ -1,6 +1,7 @@
 //! The report: one page that loads nothing and runs no script.
 
 mod attention;
+mod clock;
 mod cost;
 mod graph;
 mod layout;
@@ -12,9 +13,11 @@ mod timeline;
 use std::fmt::{self, Display, Formatter};
 
 use super::Status;
-use super::story::{self, Story};
+use super::manual::{self, Answer, ManualCriterion};
+use super::story::{self, Criterion, Story};
 use crate::journal::History;
 use crate::model::Schedule;
+use clock::Clock;
 use markup::Safe;
 
 const STYLE: &str = include_str!("report.css");
@@ -29,13 +32,23 @@ struct Page<'a> {
     history: &'a History,
     /// A task is linked to by its index here. Units come first, at their own indices.
     stories: Vec<Story<'a>>,
+    manual: Vec<ManualCriterion<'a>>,
+    clock: Clock,
 }
 
 pub fn render(status: &Status, history: &History, schedule: &Schedule) -> String {
-    Page { status, history, stories: story::stories(history, &schedule.units) }.to_string()
+    let stories = story::stories(history, &schedule.units);
+    let manual = manual::criteria(schedule, &history.run, &history.run.decisions());
+    Page { status, history, stories, manual, clock: Clock::new(&history.records) }.to_string()
 }
 
 impl Page<'_> {
+    /// `None` unless it is a person's to confirm.
+    fn answer(&self, story: &Story, criterion: &Criterion) -> Option<Answer> {
+        let mut own = self.manual.iter().filter(|it| it.task == story.id);
+        own.find(|it| it.text == criterion.text).map(|it| it.answer)
+    }
+
     fn is_crowded(&self) -> bool {
         self.stories.len() > MANY_TASKS
     }

@@ -2,11 +2,12 @@
 
 use std::fmt::{self, Formatter};
 
+use super::Page;
 use super::markup::{Safe, amount, dollars};
-use super::{Page, timeline};
 use crate::journal::{Evidence, State};
 use crate::source::text;
 use crate::status::RunState;
+use crate::status::manual::Answer;
 use crate::status::story::{moment, span};
 
 pub fn header(f: &mut Formatter, page: &Page) -> fmt::Result {
@@ -38,10 +39,16 @@ pub fn header(f: &mut Formatter, page: &Page) -> fmt::Result {
 pub fn figures(f: &mut Formatter, page: &Page) -> fmt::Result {
     let (stories, usage) = (&page.stories, page.history.run.usage);
     let done = stories.iter().filter(|story| story.state() == State::Done).count();
-    let criteria: Vec<_> = stories.iter().flat_map(|story| story.criteria()).collect();
-    let proved = criteria.iter().filter(|it| it.evidence == Some(Evidence::Proved)).count();
-    let met =
-        criteria.iter().filter(|it| it.evidence.is_some_and(|e| e != Evidence::Manual)).count();
+    let (mut criteria, mut met, mut proved) = (0, 0, 0);
+    for story in stories {
+        for criterion in story.criteria() {
+            let is_unconfirmed =
+                page.answer(story, &criterion).is_some_and(|it| it != Answer::Confirmed);
+            criteria += 1;
+            met += usize::from(criterion.evidence.is_some() && !is_unconfirmed);
+            proved += usize::from(criterion.evidence == Some(Evidence::Proved));
+        }
+    }
     let calls: usize = stories.iter().map(|story| story.calls().count()).sum();
     let unreported = match usage.unknown_calls {
         0 if usage.cost_usd > 0.0 => "as the agents report it".into(),
@@ -51,8 +58,8 @@ pub fn figures(f: &mut Formatter, page: &Page) -> fmt::Result {
     let of = |part: usize, whole: usize| format!("{part}<small> / {whole}</small>");
     let figures = [
         ("Tasks done", of(done, stories.len()), meter(page)),
-        ("Criteria met", of(met, criteria.len()), format!("{proved} red, then green")),
-        ("Running time", span(timeline::running_time(page)), text::count(calls, "agent call")),
+        ("Criteria met", of(met, criteria), format!("{proved} red, then green")),
+        ("Running time", span(page.clock.total()), text::count(calls, "agent call")),
         (
             "Tokens",
             amount(usage.input.saturating_add(usage.output)),

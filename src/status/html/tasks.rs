@@ -6,6 +6,7 @@ use super::Page;
 use super::markup::{Prose, Safe, section, symbol};
 use crate::journal::{Evidence, State};
 use crate::source::text;
+use crate::status::manual::Answer;
 use crate::status::story::{Attempt, Criterion, Happening, Story, Tone};
 
 const EVIDENCE: [(Evidence, &str); 4] = [
@@ -29,7 +30,7 @@ pub fn write(f: &mut Formatter, page: &Page) -> fmt::Result {
         summary(f, story)?;
         // A link to something inside a folded element unfolds it.
         writeln!(f, "<div id=\"task-{index}\">")?;
-        body(f, story)?;
+        body(f, page, story)?;
         writeln!(f, "</div>\n</details>")?;
     }
     writeln!(f, "</div>\n</section>")
@@ -47,7 +48,7 @@ fn summary(f: &mut Formatter, story: &Story) -> fmt::Result {
     )
 }
 
-fn body(f: &mut Formatter, story: &Story) -> fmt::Result {
+fn body(f: &mut Formatter, page: &Page, story: &Story) -> fmt::Result {
     if story.is_stale() {
         writeln!(
             f,
@@ -60,7 +61,7 @@ fn body(f: &mut Formatter, story: &Story) -> fmt::Result {
         )?;
     }
     writeln!(f, "<table class=\"criteria\">")?;
-    story.criteria().iter().try_for_each(|each| criterion(f, each))?;
+    story.criteria().iter().try_for_each(|each| criterion(f, each, page.answer(story, each)))?;
     writeln!(f, "</table>")?;
     if story.attempts.is_empty() {
         return Ok(());
@@ -83,7 +84,7 @@ fn body(f: &mut Formatter, story: &Story) -> fmt::Result {
     writeln!(f, "</details>")
 }
 
-fn criterion(f: &mut Formatter, criterion: &Criterion) -> fmt::Result {
+fn criterion(f: &mut Formatter, criterion: &Criterion, answer: Option<Answer>) -> fmt::Result {
     let evidence = criterion.evidence.map_or("open".into(), |evidence| evidence.to_string());
     write!(f, "<tr><td><span class=\"pill {evidence}\">{evidence}</span></td>")?;
     write!(f, "<td>{}</td><td>", Safe(criterion.id))?;
@@ -100,7 +101,13 @@ fn criterion(f: &mut Formatter, criterion: &Criterion) -> fmt::Result {
         )?,
         (command, None) => f.write_str(&command)?,
     }
-    writeln!(f, "</td></tr>")
+    let remark = match answer {
+        Some(Answer::Open) => "<small>not confirmed yet</small>",
+        Some(Answer::Confirmed) => "<small>confirmed</small>",
+        Some(Answer::Refused) => "<small>refused</small>",
+        None => "",
+    };
+    writeln!(f, "{remark}</td></tr>")
 }
 
 fn attempt(f: &mut Formatter, attempt: &Attempt) -> fmt::Result {

@@ -1,87 +1,67 @@
-//! Calls and checks over time, a row for each task.
+//! Calls and checks over time.
+//!
+//! Each task has a row of its own, unless there are many. Then tasks that did not overlap share
+//! a row, and time runs on from one strip to the next, as in a musical score.
 
 use std::collections::HashMap;
 use std::fmt::{self, Formatter};
+use std::ops::Range;
 use std::time::Duration;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::Page;
+use super::clock::Clock;
 use super::markup::{Safe, clipped, legend, section, task_link};
-use crate::journal::{Activity, Event, Record, Span};
+use crate::journal::{Activity, Event, Span};
 use crate::status::story::span;
 
 /// Seconds between the marks of the axis.
-const STEPS: [i64; 14] = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200];
-const MOST_MARKS: i64 = 7;
+const STEPS: [u32; 14] = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200];
+const MOST_MARKS: f64 = 7.0;
+/// How many tasks stand side by side in a strip, on average.
+const TASKS_ACROSS: usize = 8;
 
-/// Time as the run spent it. The pauses between its starts are cut out, since one night's wait
-/// would flatten everything else.
-struct Clock {
-    /// The first and last record of each start.
-    sittings: Vec<(Timestamp, Timestamp)>,
+/// Seconds of running time.
+type Period = Range<f64>;
+
+/// All that one task, or the run itself, did.
+struct Track {
+    /// Markup.
+    label: String,
+    period: Period,
+    bars: Vec<Bar>,
 }
 
-impl Clock {
-    fn new(records: &[Record]) -> Self {
-        let sittings = records.chunk_by(|_, next| !matches!(next.event, Event::RunStarted(_)));
-        Self {
-            sittings: sittings.filter_map(|all| Some((all.first()?.ts, all.last()?.ts))).collect(),
-        }
-    }
-
-    fn elapsed(&self, now: Timestamp) -> SignedDuration {
-        let spent = self.sittings.iter().map(|&(start, end)| end.min(now).duration_since(start));
-        spent
-            .filter(SignedDuration::is_positive)
-            .fold(SignedDuration::ZERO, SignedDuration::saturating_add)
-    }
-
-    /// How far along the axis a time lies, in percent.
-    fn share(&self, elapsed: SignedDuration) -> f64 {
-        100.0 * elapsed.as_secs_f64() / self.elapsed(Timestamp::MAX).as_secs_f64().max(0.001)
-    }
-
-    /// The last that was heard of the start in which something began.
-    fn end_of_sitting(&self, began: Timestamp) -> Timestamp {
-        self.sittings.iter().rfind(|(start, _)| *start <= began).map_or(began, |&(_, end)| end)
-    }
-}
-
-pub fn running_time(page: &Page) -> SignedDuration {
-    Clock::new(&page.history.records).elapsed(Timestamp::MAX)
+struct Bar {
+    period: Period,
+    /// Markup.
+    attributes: String,
 }
 
 pub fn write(f: &mut Formatter, page: &Page) -> fmt::Result {
-    let mut rows: HashMap<Option<&str>, Vec<Span>> = HashMap::new();
-    for span in page.history.spans() {
-        rows.entry(span.task).or_default().push(span);
-    }
-    if rows.is_empty() {
+    let (run, tasks) = tracks(page);
+    if run.is_none() && tasks.is_empty() {
         return Ok(());
     }
     let kinds = ["implement", "fix", "review", "checks", "failed"];
     section(f, "timeline", "Timeline", legend(kinds.map(|kind| (kind, kind.to_owned()))))?;
-    writeln!(
-        f,
-        "<div class=\"card timeline{}\">",
-        if page.is_crowded() { " crowded" } else { "" }
-    )?;
-    let clock = Clock::new(&page.history.records);
-    axis(f, &clock)?;
-    if let Some(spans) = rows.get(&None) {
-        row(f, &clock, "<em>the run</em>", spans)?;
-    }
-    let stories = page.stories.iter().enumerate();
-    let mut started: Vec<_> =
-        stories.filter_map(|(i, s)| Some((i, s, rows.get(&Some(s.id))?))).collect();
-    started.sort_by_key(|(_, _, spans)| spans.first().map(|first| first.start));
-    for (index, story, spans) in started {
-        row(f, &clock, &task_link(index, story), spans)?;
+    let whole = 0.0..page.clock.total().as_secs_f64().max(0.001);
+    if page.is_crowded() {
+        writeln!(f, "<div class=\"card timeline crowded\">")?;
+        score(f, run.as_ref(), &tasks, whole.end)?;
+    } else {
+        writeln!(f, "<div class=\"card timeline\">")?;
+        open_strip(f, &whole)?;
+        for track in run.iter().chain(&tasks) {
+            write!(f, "<div class=\"row\"><span>{}</span><div class=\"track\">", track.label)?;
+            bars(f, track, &whole)?;
+            writeln!(f, "</div></div>")?;
+        }
+        writeln!(f, "</div>")?;
     }
     writeln!(f, "</div>")?;
-    if clock.sittings.len() > 1 {
-        let starts = clock.sittings.len();
+    if let starts @ 2.. = page.clock.starts() {
         writeln!(
             f,
             "<p class=\"remark\">The run was started {starts} times. The pauses are left out.</p>"
@@ -90,37 +70,113 @@ pub fn write(f: &mut Formatter, page: &Page) -> fmt::Result {
     writeln!(f, "</section>")
 }
 
-fn axis(f: &mut Formatter, clock: &Clock) -> fmt::Result {
-    let total = clock.elapsed(Timestamp::MAX).as_secs();
-    let hours = (total / MOST_MARKS / 3600 + 1) * 3600;
-    let step = STEPS.into_iter().find(|step| total / step < MOST_MARKS).unwrap_or(hours);
-    let spacing = clock.share(SignedDuration::from_secs(step)).min(100.0);
-    write!(
-        f,
-        "<style>.track {{ background-size: {spacing:.3}% }}</style><div class=\"row axis\"><span></span><div>"
-    )?;
-    for seconds in (0..=total / step).map(|mark| mark * step) {
-        let left = clock.share(SignedDuration::from_secs(seconds));
-        let label = match step {
-            ..60 => format!("{seconds} s"),
-            60..3600 => format!("{} min", seconds / 60),
-            _ => format!("{} h", seconds / 3600),
+/// The run's own track, and those of the tasks in the order of their start.
+fn tracks(page: &Page) -> (Option<Track>, Vec<Track>) {
+    let mut spans: HashMap<Option<&str>, Vec<Span>> = HashMap::new();
+    for span in page.history.spans() {
+        spans.entry(span.task).or_default().push(span);
+    }
+    let track = |owner, label| Track::new(label, spans.get(&owner)?, &page.clock);
+    let stories = page.stories.iter().enumerate();
+    let mut tasks: Vec<Track> = stories
+        .filter_map(|(index, story)| track(Some(story.id), task_link(index, story)))
+        .collect();
+    tasks.sort_by(|a, b| a.period.start.total_cmp(&b.period.start));
+    (track(None, "<em>the run</em>".into()), tasks)
+}
+
+fn score(f: &mut Formatter, run: Option<&Track>, tasks: &[Track], total: f64) -> fmt::Result {
+    let mut rows: Vec<Vec<&Track>> = Vec::new();
+    for task in tasks {
+        let is_free = |row: &&mut Vec<&Track>| {
+            row.last().is_some_and(|it| it.period.end <= task.period.start)
         };
-        write!(f, "<span style=\"left:{left:.2}%\">{label}</span>")?;
+        match rows.iter_mut().find(is_free) {
+            Some(row) => row.push(task),
+            None => rows.push(vec![task]),
+        }
     }
-    writeln!(f, "</div></div>")
+    let strips = tasks.len().div_ceil(rows.len().max(1) * TASKS_ACROSS).max(1);
+    let step = f64::from(step(total / strips as f64));
+    let length = (total / strips as f64 / step).ceil() * step;
+    rows.extend(run.map(|run| vec![run]));
+    let starts = (0..strips).map(|strip| strip as f64 * length);
+    for strip in starts.filter(|&start| start < total).map(|start| start..start + length) {
+        open_strip(f, &strip)?;
+        for row in &rows {
+            let is_shown =
+                |track: &&&Track| track.bars.iter().any(|bar| overlap(&bar.period, &strip));
+            let mut shown = row.iter().filter(is_shown).peekable();
+            if shown.peek().is_none() {
+                continue;
+            }
+            write!(f, "<div class=\"track\">")?;
+            for track in shown {
+                write!(f, "<span {}>{}</span>", place(&track.period, &strip), track.label)?;
+                bars(f, track, &strip)?;
+            }
+            writeln!(f, "</div>")?;
+        }
+        writeln!(f, "</div>")?;
+    }
+    Ok(())
 }
 
-fn row(f: &mut Formatter, clock: &Clock, label: &str, spans: &[Span]) -> fmt::Result {
-    write!(f, "<div class=\"row\"><span>{label}</span><div class=\"track\">")?;
-    for (position, each) in spans.iter().enumerate() {
-        let next = spans.get(position + 1).map_or(Timestamp::MAX, |next| next.start);
-        bar(f, clock, each, each.end.unwrap_or(clock.end_of_sitting(each.start).min(next)))?;
-    }
-    writeln!(f, "</div></div>")
+fn step(length: f64) -> u32 {
+    let hours = (length / MOST_MARKS / 3600.0).ceil() as u32;
+    let fitting = STEPS.into_iter().find(|&step| length / f64::from(step) <= MOST_MARKS);
+    fitting.unwrap_or(hours.saturating_mul(3600))
 }
 
-fn bar(f: &mut Formatter, clock: &Clock, what: &Span, end: Timestamp) -> fmt::Result {
+/// Opens an element, and draws the axis in it.
+fn open_strip(f: &mut Formatter, strip: &Period) -> fmt::Result {
+    let step = step(strip.end - strip.start);
+    let spacing = share(strip.start + f64::from(step), strip);
+    write!(f, "<div class=\"strip\" style=\"--spacing:{spacing:.3}%\"><div class=\"axis\">")?;
+    for seconds in (strip.start as u32..=strip.end as u32).step_by(step as usize) {
+        let label = match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
+            (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
+            (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
+        };
+        write!(f, "<span style=\"left:{:.2}%\">{label}</span>", share(seconds.into(), strip))?;
+    }
+    writeln!(f, "</div>")
+}
+
+fn bars(f: &mut Formatter, track: &Track, strip: &Period) -> fmt::Result {
+    let mut shown = track.bars.iter().filter(|bar| overlap(&bar.period, strip));
+    shown.try_for_each(|bar| write!(f, "<i {} {}></i>", bar.attributes, place(&bar.period, strip)))
+}
+
+fn overlap(period: &Period, strip: &Period) -> bool {
+    period.start <= strip.end && strip.start <= period.end
+}
+
+/// How far along a strip a time lies, in percent.
+fn share(seconds: f64, strip: &Period) -> f64 {
+    (100.0 * (seconds - strip.start) / (strip.end - strip.start)).clamp(0.0, 100.0)
+}
+
+fn place(period: &Period, strip: &Period) -> String {
+    let (left, right) = (share(period.start, strip), share(period.end, strip));
+    format!("style=\"left:{left:.2}%;width:{:.2}%\"", (right - left).max(0.0))
+}
+
+impl Track {
+    fn new(label: String, spans: &[Span], clock: &Clock) -> Option<Self> {
+        let next_starts = spans.iter().skip(1).map(|next| next.start).chain([Timestamp::MAX]);
+        let bars = spans.iter().zip(next_starts).map(|(each, next)| {
+            let end = each.end.unwrap_or(clock.end_of_sitting(each.start).min(next));
+            let [from, to] = [each.start, end].map(|time| clock.elapsed(time).as_secs_f64());
+            Bar { period: from..to, attributes: attributes(each, end) }
+        });
+        let bars: Vec<Bar> = bars.collect();
+        Some(Self { label, period: bars.first()?.period.start..bars.last()?.period.end, bars })
+    }
+}
+
+/// A bar's colour, and what is shown when it is pointed at.
+fn attributes(what: &Span, end: Timestamp) -> String {
     let (class, name) = match what.activity {
         Activity::Call(call) => {
             (call.attempt_kind.to_string(), format!("{} by {}", call.attempt_kind, call.adapter))
@@ -128,11 +184,8 @@ fn bar(f: &mut Formatter, clock: &Clock, what: &Span, end: Timestamp) -> fmt::Re
         Activity::Step(step) => ("checks".into(), step.to_string()),
     };
     let failure = what.outcome.iter().find_map(|event| match event {
-        Event::AttemptFailed(failed) => Some(failed.failure_class.to_string()),
-        Event::RunFailed(failed) if failed.suspects.is_some() => {
-            Some(failed.failure_class.to_string())
-        }
-        Event::ReviewFailed(_) => Some("rejected".into()),
+        Event::AttemptFailed(failed) => Some(failed.failure_class),
+        Event::RunFailed(failed) if failed.suspects.is_some() => Some(failed.failure_class),
         _ => None,
     });
     let (mark, ending) = failure.map_or(("", String::new()), |why| (" flawed", format!(": {why}")));
@@ -140,13 +193,6 @@ fn bar(f: &mut Formatter, clock: &Clock, what: &Span, end: Timestamp) -> fmt::Re
         let time = span(Duration::from_millis(ran.milliseconds).try_into().unwrap_or_default());
         format!("\n{}, {time}: {}", Safe(&ran.result), clipped(&ran.command, 80))
     });
-    let ending = ending + &commands.collect::<String>();
-    let [left, right] = [what.start, end].map(|time| clock.share(clock.elapsed(time)));
-    write!(
-        f,
-        "<i class=\"{class}{mark}\" style=\"left:{left:.2}%;width:{:.2}%\" title=\"{}, {}{ending}\"></i>",
-        (right - left).max(0.0),
-        Safe(name),
-        span(end.duration_since(what.start)),
-    )
+    let (time, commands) = (span(end.duration_since(what.start)), commands.collect::<String>());
+    format!("class=\"{class}{mark}\" title=\"{}, {time}{ending}{commands}\"", Safe(name))
 }

@@ -27,13 +27,15 @@ impl Browser {
         let home = Scratch::new();
         // Chromium refuses to start as root with its sandbox on.
         let sandbox = if rustix::process::geteuid().is_root() { "--no-sandbox" } else { "" };
-        let start = format!("exec chromium {FLAGS} {sandbox} --user-data-dir=profile 3<&0 4>&1 >&2");
+        let start =
+            format!("exec chromium {FLAGS} {sandbox} --user-data-dir=profile 3<&0 4>&1 >&2");
         let mut command = home.command("bash");
         command.args(["-c", &start]).env("PATH", std::env::var_os("PATH").unwrap());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().unwrap();
         let replies = BufReader::new(child.stdout.take().unwrap());
-        let mut browser = Self { child, replies, session: None, sent: 0, events: vec![], _home: home };
+        let mut browser =
+            Self { child, replies, session: None, sent: 0, events: vec![], _home: home };
 
         let target = browser.call("Target.createTarget", json!({"url": "about:blank"}));
         let attach = json!({"targetId": target["targetId"], "flatten": true});
@@ -50,7 +52,8 @@ impl Browser {
 
     /// `scheme` is `light` or `dark`.
     pub fn show_as(&mut self, width: u32, scheme: &str) {
-        let screen = json!({"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false});
+        let screen =
+            json!({"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false});
         self.call("Emulation.setDeviceMetricsOverride", screen);
         let features = json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]});
         self.call("Emulation.setEmulatedMedia", features);

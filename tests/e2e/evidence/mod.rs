@@ -1,8 +1,11 @@
 //! `verify`, `rehearse`, `audit` and the reports.
 
+mod audit;
+mod browser;
 mod checkouts;
 mod live;
 mod rehearse;
+mod reports;
 mod verify;
 
 use std::fs;
