@@ -6,7 +6,12 @@ use super::interface::{Arity, Interface, flag_name};
 /// Past one of these, a line is commentary.
 const COMMENTARY: [&str; 7] = ["—", "–", "→", "←", "->", "=>", "//"];
 
-#[derive(Default)]
+/// Asking for help, and what manuals write for "some flag".
+const ALWAYS_FINE: [&str; 6] = ["--help", "-h", "--flag", "--flags", "--option", "--options"];
+
+/// Each flag looks ahead for a subcommand, so an endless line would take quadratic time.
+const MAX_WORDS: usize = 500;
+
 pub struct Verdict<'a, 'i> {
     pub faults: Vec<Fault<'a, 'i>>,
     /// Why the rest of the call could not be judged.
@@ -25,7 +30,7 @@ pub struct Fault<'a, 'i> {
 pub fn judge<'a, 'i>(arguments: &[&'a str], root: &'i Interface) -> Verdict<'a, 'i> {
     let mut walk =
         Walk { path: vec![root], current: root, place: Place::Command, faults: Vec::new() };
-    let mut rest = arguments;
+    let mut rest = arguments.get(..MAX_WORDS).unwrap_or(arguments);
     while let Some((&word, after)) = rest.split_first() {
         if walk.current.open.is_some() {
             return Verdict { faults: walk.faults, open: walk.current.open };
@@ -136,7 +141,7 @@ pub fn in_scope<'i>(path: &[&'i Interface]) -> impl Iterator<Item = &'i Interfac
 pub fn arity_in(scope: &[&Interface], name: &str) -> Option<Arity> {
     let lookup = |name: &str| scope.iter().find_map(|command| command.arity_of(name));
     let unknowable =
-        matches!(name, "--help" | "-h") || scope.iter().any(|command| command.open.is_some());
+        ALWAYS_FINE.contains(&name) || scope.iter().any(|command| command.open.is_some());
     lookup(name).or_else(|| cluster(name, lookup)).or(unknowable.then_some(Arity::Unknown))
 }
 

@@ -14,6 +14,17 @@ use crate::source::{Finding, PathPattern, SourceFile};
 /// A file with one of these names is listed by the name of its folder.
 const FOLDER_FILES: [&str; 4] = ["mod", "index", "__init__", "SKILL"];
 
+/// With one of these, an entry names a file that exists but need not be covered.
+const OTHER_ENDINGS: [&str; 7] = ["", "/mod.rs", ".json", ".js", ".cjs", ".mjs", ".ts"];
+
+/// What stands for a folder at the start of `$HERE/a.sh`. Of `${HERE}/a.sh`, an entry has only the slash.
+fn variable(entry: &str) -> Option<&str> {
+    entry
+        .split_once('/')
+        .map(|(first, _)| first)
+        .filter(|first| first.is_empty() || first.starts_with('$'))
+}
+
 /// A manifest, or a Rust module that one includes.
 pub struct List {
     pub file: Arc<SourceFile>,
@@ -58,6 +69,7 @@ impl<'a> Coverage<'a> {
         presence: impl Fn(&str) -> Presence,
     ) -> (Vec<&'a str>, Vec<Finding>) {
         let (mut added, mut unmatched, mut proven_lists) = (Vec::new(), Vec::new(), HashSet::new());
+        let mut proven_variables = HashSet::new();
         for entry in entries(list.path.as_ref(), list.file.text()) {
             let paths = self.paths(&entry, &list.path);
             let files =
@@ -65,20 +77,24 @@ impl<'a> Coverage<'a> {
             match files {
                 Some(files) => {
                     proven_lists.extend(entry.list);
+                    proven_variables.extend(variable(entry.text));
                     added.extend(files.into_iter().filter(|file| self.listed.insert(file)));
                 }
                 None => unmatched.push((entry, paths)),
             }
         }
+        // A variable that leads to no listed file may stand for any folder.
+        unmatched.retain(|(entry, _)| {
+            variable(entry.text).is_none_or(|name| proven_variables.contains(name))
+        });
         let mut reported = HashSet::new();
         let finding = |(entry, paths): (Entry, Vec<String>)| {
             let is_among_files = entry.list.is_some_and(|list| proven_lists.contains(&list));
             let meant =
                 paths.iter().find_map(|path| self.file_meant(&entry, path, is_among_files))?;
-            let elsewhere = paths.iter().flat_map(|path| [path.clone(), format!("{path}/mod.rs")]);
-            if elsewhere.into_iter().any(|path| presence(&path).is_found())
-                || !reported.insert(meant.clone())
-            {
+            let mut elsewhere =
+                paths.iter().flat_map(|path| OTHER_ENDINGS.map(|ending| format!("{path}{ending}")));
+            if elsewhere.any(|path| presence(&path).is_found()) || !reported.insert(meant.clone()) {
                 return None;
             }
             let presence = presence(&meant);
@@ -97,9 +113,8 @@ impl<'a> Coverage<'a> {
         let (folder, name) = manifest.rsplit_once('/').unwrap_or((".", manifest));
         let own_folder = manifest.trim_end_matches(".rs");
         let covered = PathPattern::new(self.glob.glob().glob());
-        // A variable in front stands for some folder, mostly the manifest's.
         let text = match entry.text.split_once('/') {
-            Some((first, rest)) if first.is_empty() || first.starts_with('$') => rest.to_owned(),
+            Some((_, rest)) if variable(entry.text).is_some() => rest.to_owned(),
             _ if entry.form == Form::Import => entry.text.trim_start_matches('.').replace('.', "/"),
             _ => entry.text.to_owned(),
         };
@@ -161,8 +176,10 @@ impl<'a> Coverage<'a> {
         let is_telling =
             !pattern.ends_with(&format!("/*{extension}")) && pattern != format!("*{extension}");
         let whole = format!("{path}{extension}");
+        // `test_helper` alone may be a function.
+        let is_path = entry.text.contains(['.', '/']) || entry.form == Form::Import;
         let has_other_extension = name.contains('.') && !is_telling;
-        (self.glob.is_match(&whole) && (is_sure || is_telling) && !has_other_extension)
+        (self.glob.is_match(&whole) && (is_sure || is_telling && is_path) && !has_other_extension)
             .then_some(whole)
     }
 

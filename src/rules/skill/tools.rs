@@ -23,6 +23,9 @@ pub fn check(fields: &Node) -> Vec<Finding> {
         let mut report = |span: &Span, fault: String, help: String| {
             findings.push(Finding::new(&TOOLS, span, format!("{fault}; {effect}")).help(help));
         };
+        // In `[Bash(a, b)]` YAML splits at the comma, so only the items together are balanced.
+        let is_balanced_as_one =
+            is_balanced(&fields.items_at(key).iter().filter_map(Node::as_str).collect::<String>());
         for item in fields.items_at(key) {
             let Some(text) = item.as_str() else {
                 report(
@@ -32,11 +35,7 @@ pub fn check(fields: &Node) -> Vec<Finding> {
                 );
                 continue;
             };
-            // In `[Bash(a, b)]` YAML splits at the comma, and the client joins the items again.
-            let all = || {
-                fields.items_at(key).iter().filter_map(Node::as_str).collect::<Vec<_>>().join(",")
-            };
-            if !is_balanced(text) && is_balanced(&all()) {
+            if !is_balanced(text) && is_balanced_as_one {
                 continue;
             }
             for entry in entries(text) {

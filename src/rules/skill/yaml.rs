@@ -233,9 +233,7 @@ pub fn scalar(text: &str) -> String {
 fn cut_short(block: &Span, fields: &mut [Entry]) -> Vec<Finding> {
     let check = |written: Written| {
         let text = written.value.text();
-        let field = fields
-            .iter_mut()
-            .find(|field| field.key.span == written.key && PROSE.contains(&field.key.as_str()))?;
+        let field = fields.iter_mut().find(|field| field.key.span == written.key)?;
         let (kept, lost) = text
             .split_once(" #")
             .or(text.strip_prefix('#').filter(|_| !text.contains('\n')).map(|lost| ("", lost)))?;
@@ -257,5 +255,7 @@ fn cut_short(block: &Span, fields: &mut [Entry]) -> Vec<Finding> {
         let finding = Finding::new(&YAML, &comment, message).severity(Severity::Warning);
         Some(quote(finding, &written.value, if is_tag { Safety::Safe } else { Safety::Unsafe }))
     };
-    entries(block).unwrap_or_default().into_iter().filter_map(check).collect()
+    let prose =
+        entries(block).into_iter().flatten().filter(|entry| PROSE.contains(&entry.key.text()));
+    prose.filter_map(check).collect()
 }

@@ -62,6 +62,7 @@ fn other_text_is_left_alone() {
         "`git log scripts/sort.py --export`",
         "`sort.py --<flag> --export-* \"--export\" # --export`",
         "Never run `sort.py --export`.",
+        "`sort.py --option value`",
         "```sh\n# Wrong: the flag is gone\npython scripts/sort.py --export\n```",
         "```sh\ncat <<EOF\npython scripts/sort.py --export\nEOF\n```",
         "```python\nscripts/sort.py --export\n```",

@@ -89,6 +89,20 @@ fn every_format_lists_omits_and_comments_out() {
 }
 
 #[test]
+fn a_word_that_only_looks_like_an_entry_is_not_missing() {
+    let runner = "test_helper() { :; }\n. \"$LIB/test_lib.sh\"\n\"$HERE/test_a.sh\"\n\"$HERE/test_gone.sh\"\n";
+    let scratch = declaring("t/run.sh", "t/test_*.sh", runner, &["t/test_a.sh"]);
+    assert_eq!(found(&scratch), ["missing error t/test_gone.sh"]);
+    let scratch = declaring(
+        "t/index.js",
+        "t/*.js",
+        "require('./data'); require('./lib');",
+        &["t/data.json", "t/lib/x.js"],
+    );
+    assert_eq!(found(&scratch), NOTHING);
+}
+
+#[test]
 fn rust_modules_are_followed() {
     let files = ["t/a/one.rs", "t/a/two.rs", "t/b/three.rs", "t/odd.rs"];
     let scratch = declaring(

@@ -20,6 +20,11 @@ pub struct Form<'a> {
 /// Adds a line, which starts a form or goes on with a long one.
 pub fn add_line<'a>(forms: &mut Vec<Form<'a>>, line: &'a str) {
     let line = line.trim().trim_start_matches("or:").trim_start_matches("$ ").trim_start();
+    // The program of `python -m notes` is `notes`.
+    let line = line
+        .split_once(" -m ")
+        .filter(|(python, _)| python.starts_with("python") && !python.contains(' '))
+        .map_or(line, |split| split.1);
     let mut words = line.split("   ").next().unwrap_or_default().split_whitespace().peekable();
     let Some(&first) = words.peek() else { return };
     match forms.last_mut() {

@@ -56,6 +56,8 @@ pub fn decorate<'t>(
         Some(name) => owned(name.text()),
         None => default_names(flow.script.field(function, "name")),
     };
+    let aliases = maker.keyword("aliases").and_then(Value::texts).unwrap_or_default();
+    flow.draft[id].interface.names.extend(owned(aliases));
     configure(flow, id, maker);
     for call in &calls {
         match call.as_ref().map(|call| (call.verb(), call)) {
@@ -88,7 +90,7 @@ fn default_names(function: &str) -> Vec<String> {
 /// The settings that click and typer share.
 pub fn configure(flow: &mut Flow, id: Id, call: &Call) {
     flow.draft[id].blurs_commands |= call.is_set("chain");
-    if call.spreads || call.keyword("cls").is_some() {
+    if call.spreads || ["cls", "params"].iter().any(|key| call.keyword(key).is_some()) {
         flow.draft.open(id, COMPUTED);
     }
     let Some(settings) = call.keyword("context_settings") else { return };

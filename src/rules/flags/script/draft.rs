@@ -1,5 +1,6 @@
 //! The parsers of a script while it is being read, and the interface that they add up to.
 
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
 use super::NO_PARSER;
@@ -46,7 +47,7 @@ pub struct Draft {
     /// Libraries of which some parser was lost track of, and then declared something.
     pub strays: Vec<Library>,
     /// Flags that the script looks for without its parser.
-    pub by_hand: Vec<Tolerated>,
+    pub by_hand: BTreeSet<String>,
     /// The script reads or changes single arguments itself, so it may choose the subcommand.
     pub handles_arguments: bool,
 }
@@ -104,7 +105,9 @@ impl Draft {
             interface = interface.flattened();
             interfaces.for_each(|other| interface.absorb(other));
         }
-        interface.tolerate_everywhere(&self.by_hand);
+        interface.tolerate_everywhere(
+            &self.by_hand.into_iter().map(Tolerated::Word).collect::<Vec<_>>(),
+        );
         Ok(interface)
     }
 

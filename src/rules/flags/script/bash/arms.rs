@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use tree_sitter::Node;
 
-use super::super::syntax::{Script, children, descendants};
 use crate::rules::flags::interface::{Arity, Tolerated};
+use crate::rules::flags::script::syntax::{Script, children, descendants};
 
 /// How many calls deep a function is searched for its `exit`.
 const MAX_CALLS: usize = 3;

@@ -2,10 +2,10 @@
 
 use tree_sitter::Node;
 
-use super::super::syntax::children;
 use super::arms::{Arm, Pattern, arms};
 use super::{Command, Reader, State, variable};
 use crate::rules::flags::interface::{Arity, Flag, Interface, Tolerated};
+use crate::rules::flags::script::syntax::children;
 
 impl<'t> Reader<'t> {
     pub(super) fn flag_loop(

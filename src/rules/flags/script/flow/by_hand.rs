@@ -2,9 +2,9 @@
 
 use tree_sitter::Node;
 
-use super::super::value::{Call, Value};
 use super::Flow;
-use crate::rules::flags::interface::{Tolerated, flag_name};
+use crate::rules::flags::interface::flag_name;
+use crate::rules::flags::script::value::{Call, Value};
 
 fn is_argv(text: &str) -> bool {
     text.ends_with("argv")
@@ -13,12 +13,8 @@ fn is_argv(text: &str) -> bool {
 impl<'t> Flow<'t> {
     pub(super) fn note_flags(&mut self, values: &[Value<'t>]) {
         let texts = values.iter().filter_map(Value::texts).flatten();
-        for name in texts.filter(|text| !text.contains(' ')).filter_map(flag_name) {
-            let word = Tolerated::Word(name.into());
-            if !self.draft.by_hand.contains(&word) {
-                self.draft.by_hand.push(word);
-            }
-        }
+        let names = texts.filter(|text| !text.contains(' ')).filter_map(flag_name);
+        self.draft.by_hand.extend(names.map(String::from));
     }
 
     pub(super) fn note_comparison(&mut self, node: Node<'t>, operands: &[Value<'t>]) {

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::super::libraries;
-use super::super::syntax::children;
-use super::super::value::{Call, Value};
 use super::Flow;
+use crate::rules::flags::script::libraries;
+use crate::rules::flags::script::syntax::children;
+use crate::rules::flags::script::value::{Call, Value};
 
 /// Not a name in either language, so a function's scope can hold its result under it.
 const RESULT: &str = "";

@@ -2,10 +2,10 @@
 
 use tree_sitter::Node;
 
-use super::super::draft::Id;
-use super::super::syntax::{children, descendants};
-use super::super::value::{Call, Value};
 use super::Flow;
+use crate::rules::flags::script::draft::Id;
+use crate::rules::flags::script::syntax::{children, descendants};
+use crate::rules::flags::script::value::{Call, Value};
 
 /// The module of this name. Variants that offer the same interface get one name.
 pub fn module<'t>(name: &str) -> Value<'t> {
