@@ -44,6 +44,7 @@ pub fn rehearse(request: &Request, audience: &mut dyn Audience) -> Result<Tally,
         recipe: Recipe { source: repository.root.clone(), copy: config.copy.clone(), setup },
         tracked,
         outcomes: HashMap::new(),
+        suite_holds: false,
         tally: Tally { bootstrap, ..Tally::default() },
     };
     if rehearsal.set_up()? {
@@ -65,6 +66,8 @@ struct Rehearsal<'a> {
     /// The files of the base.
     tracked: Vec<PathBuf>,
     outcomes: HashMap<String, Outcome>,
+    /// Whether the suite passes when it is judged against itself, old failures and all.
+    suite_holds: bool,
     tally: Tally,
 }
 
@@ -164,6 +167,7 @@ impl Rehearsal<'_> {
             Err(_) if row.result == Status::CannotRun => row,
             Err(why) => row.noting(&format!("it gives no baseline: it {why}")),
             Ok(baseline) => {
+                self.suite_holds = baseline.judge(&outcome).passed();
                 let old = text::count(baseline.known_failures(), "failing test");
                 let old = format!("{old} will not count against any task");
                 let row = Row { blocks: false, ..row };
@@ -198,6 +202,9 @@ impl Rehearsal<'_> {
                         row.became(Status::CannotRun).noting(&note)
                     }
                 };
+            }
+            if self.suite_holds && self.request.config.suite.as_deref() == Some(command) {
+                row = row.became(Status::Green);
             }
             results.push(row.result);
             self.report(&row);

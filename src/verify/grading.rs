@@ -77,8 +77,8 @@ impl<'a> Grader<'a> {
         if recipe.setup.is_empty() {
             let found = ignored::in_checkout(&repository.git())?;
             recipe.copy.extend(found.to_copy);
-            let note = |path| format!("{path} is ignored and over 1 GiB, so it was not copied.");
-            grades.notes.extend(found.too_large.iter().map(note));
+            let note = |path| format!("{path} was not copied: it is unreadable or over 1 GiB.");
+            grades.notes.extend(found.left_out.iter().map(note));
         }
         let scratch = Scratch::new(repository, &config.project.home, request.base)?;
         Ok(Self { request, contract, progress, scratch, recipe, grades, known: HashMap::new() })

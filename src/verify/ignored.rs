@@ -1,5 +1,6 @@
 //! The ignored files that a scratch copy of the working tree needs, such as installed packages.
 
+use std::fs::File;
 use std::path::Path;
 
 use crate::checks::CheckError;
@@ -11,10 +12,10 @@ const MOST_BYTES: u64 = 1 << 30;
 pub struct Ignored {
     /// As globs that match only themselves.
     pub to_copy: Vec<String>,
-    pub too_large: Vec<String>,
+    pub left_out: Vec<String>,
 }
 
-/// Everything ignored in a checkout, but for caches and what is too large to copy.
+/// Everything ignored in a checkout, but for caches and what is too large or cannot be read.
 pub fn in_checkout(git: &Git) -> Result<Ignored, CheckError> {
     let mut found = Ignored::default();
     for (path, state) in git.file_states()? {
@@ -23,14 +24,14 @@ pub fn in_checkout(git: &Git) -> Result<Ignored, CheckError> {
             continue;
         }
         let name = path.to_string_lossy();
-        if fits(&place) {
+        if can_copy(&place) {
             let special = |c| matches!(c, '*' | '?' | '[' | '\\');
             let escaped =
                 name.chars().flat_map(|c| special(c).then_some('\\').into_iter().chain([c]));
             let everything = if name.ends_with('/') { "**" } else { "" };
             found.to_copy.push(escaped.chain(everything.chars()).collect());
         } else {
-            found.too_large.push(name.into_owned());
+            found.left_out.push(name.into_owned());
         }
     }
     Ok(found)
@@ -42,8 +43,13 @@ fn is_cache(folder: &Path) -> bool {
     tagged || folder.ends_with("__pycache__")
 }
 
-fn fits(place: &Path) -> bool {
-    let entries = walkdir::WalkDir::new(place).follow_root_links(false).into_iter().flatten();
-    let mut sizes = entries.filter_map(|entry| Some(entry.metadata().ok()?.len()));
-    sizes.try_fold(MOST_BYTES, u64::checked_sub).is_some()
+fn can_copy(place: &Path) -> bool {
+    let mut entries = walkdir::WalkDir::new(place).follow_root_links(false).into_iter();
+    let room = entries.try_fold(MOST_BYTES, |room, entry| match entry.ok()? {
+        file if file.file_type().is_file() => {
+            room.checked_sub(File::open(file.path()).ok()?.metadata().ok()?.len())
+        }
+        _ => Some(room),
+    });
+    room.is_some()
 }

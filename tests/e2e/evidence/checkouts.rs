@@ -1,4 +1,4 @@
-//! The scratch checkout: what it is given, and that the user's own is left alone.
+//! Prepared checkouts: what they are given, and that the user's own is left alone.
 
 use std::path::Path;
 
@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{
     RESOLVED, UNMET, WAITS, commit_plan, expect, rehearsed, start_until_waiting, user_state,
 };
+use crate::engine::fixture::{Project, wait_for};
 use crate::support::{Output, Scratch, task};
 
 /// A repository with a manifest, so that its first task is no bootstrap task.
@@ -150,4 +151,32 @@ fn submodules_come_from_the_users_checkout() {
     repo.git(&["-C", "my lib", "add", "new"]);
     repo.git(&["-C", "my lib", "commit", "-qm", "Add"]);
     expect(&repo, RESOLVED);
+}
+
+#[test]
+fn a_run_commits_what_the_agent_changed_and_nothing_of_what_setup_did() {
+    let project = Project::new();
+    project.write("lock", "old\n");
+    project.commit();
+    project.agent(
+        "a:implement:*) work; echo mine >> README.md; touch gen/mine node_modules/more
+            git add -A; git commit -qm all; finish ;;",
+    );
+    let setup =
+        "mkdir -p gen node_modules; touch gen/made node_modules/x; echo new | tee lock README.md";
+    project.tasks(json!({"setup": [setup]}), &[task("a", json!({}))]);
+    project.run(&[], 0);
+    assert_eq!(project.changed(), ["README.md", "a.txt", "gen/mine"]);
+}
+
+#[test]
+fn what_a_killed_setup_left_is_not_committed_either() {
+    let project = Project::new();
+    let setup = "case $PWD in */work/a) [ -e ~/cut ] || { touch half ~/cut; sleep 600; } ;; esac";
+    project.tasks(json!({"setup": [setup]}), &[task("a", json!({}))]);
+    let running = project.start();
+    wait_for(|| project.home.join("cut").exists().then_some(()));
+    drop(running);
+    project.run(&[], 0);
+    assert_eq!(project.changed(), ["a.txt"]);
 }

@@ -10,10 +10,10 @@ mod verify;
 
 use std::fs;
 use std::process::{Child, Stdio};
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use crate::engine::fixture::wait_for;
 use crate::support::{BINARY, Output, Scratch, with};
 
 /// Writes and commits the plan `p`.
@@ -98,10 +98,6 @@ const WAITS: &str = "echo changed > README.md; pwd > ~/draft; mv ~/draft ~/waiti
 fn start_until_waiting(repo: &Scratch, args: &[&str]) -> Child {
     let mut command = repo.command(BINARY);
     let child = command.args(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    let deadline = Instant::now() + Duration::from_secs(120);
-    while !repo.home.join("waiting").exists() {
-        assert!(Instant::now() < deadline, "the command never started");
-        std::thread::sleep(Duration::from_millis(20));
-    }
+    wait_for(|| repo.home.join("waiting").exists().then_some(()));
     child
 }

@@ -119,3 +119,10 @@ fn a_new_project_is_not_blamed_for_what_its_first_task_creates() {
     commit_plan(&repo, json!({"setup": ["false"], "gates": ["false"]}), &[task("a", json!({}))]);
     assert_eq!(rehearsed(&repo, 0), ["a red"]);
 }
+
+#[test]
+fn a_command_that_is_the_suite_is_green_despite_old_failures() {
+    let suite = "echo 1..1; echo not ok 1; exit 1";
+    let repo = project(json!({"suite": suite}), &[running("a", suite)]);
+    assert_eq!(rehearsed(&repo, 0), ["suite red", "a green"]);
+}
