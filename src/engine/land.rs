@@ -16,7 +16,7 @@ use crate::preflight::Cleared;
 use crate::source::text::list;
 use crate::status::manual::{self, Answer};
 use crate::store::Layout;
-use crate::sys::git::Oid;
+use crate::sys::git::{Git, Oid};
 
 pub fn name_of(mode: LandMode) -> &'static str {
     match mode {
@@ -153,6 +153,8 @@ impl Driver<'_, '_> {
         let Some(RedFinal { red, suspects }) = red else {
             return self.record(&[Event::FinalPassed(FinalPassed { head: head.clone() })]);
         };
+        // The worktree of the last task may still be on its way out.
+        self.wait_for_workers();
         // A red gate points at no task, and any can be reopened to mend it.
         if let Some(task) = suspects.first().or(self.run().integrations.last()).cloned()
             && self.run().task(&task).worktree().is_none()
@@ -208,9 +210,7 @@ impl Driver<'_, '_> {
                 ));
             }
             let moved = match cleared.repository.checkout_of(name)? {
-                Some(checkout) => {
-                    crate::sys::git::Git::at(checkout).fast_forward(name, to, &workshop.limits)
-                }
+                Some(checkout) => Git::at(checkout).fast_forward(name, to, &workshop.limits),
                 None => workshop.git.swap_ref(&format!("refs/heads/{name}"), Some(&from), to),
             };
             moved.map_err(|error| {

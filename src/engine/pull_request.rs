@@ -34,8 +34,9 @@ impl Driver<'_, '_> {
         let url = self.perform(Step::PullRequest, |workshop| {
             push(workshop, approval)?;
             let existing = match known {
+                Some(url) => is_open(workshop, &url)?.then_some(url),
                 None if may_exist => find(workshop)?,
-                known => known,
+                None => None,
             };
             submit(workshop, &body, existing)
         })?;
@@ -72,6 +73,12 @@ fn find(workshop: &Workshop<'_>) -> Result<Option<String>, Trouble> {
         .unwrap_or_default()
         .pop()
         .map(|listed| listed.url))
+}
+
+/// Later work needs a pull request of its own once the first is merged or closed.
+fn is_open(workshop: &Workshop<'_>, url: &str) -> Result<bool, Trouble> {
+    let state = gh(workshop, &["pr", "view", url, "--json", "state", "--jq", ".state"])?;
+    Ok(!matches!(state.trim(), "MERGED" | "CLOSED"))
 }
 
 fn submit(

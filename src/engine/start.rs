@@ -6,15 +6,17 @@ use std::thread;
 use super::driver::{Driver, Message};
 use super::forecast::previous_run;
 use super::request::Change;
+use super::scheduler::standing;
 use super::trouble::Trouble;
 use super::workshop::Workshop;
 use super::{Forecast, Observer, Request, archive, clean, land, steps};
 use crate::journal::{Document, End, Event, Nothing, Run, RunStarted, State, Step};
-use crate::model::UnitKind;
+use crate::model::{Readiness, Unit, UnitKind};
 use crate::preflight::Cleared;
 use crate::source::Problem;
 use crate::source::text::count;
 use crate::store::{Layout, Lock, Store};
+use crate::sys::git::Oid;
 use crate::sys::process;
 
 #[derive(Debug)]
@@ -89,12 +91,25 @@ fn finished(
     changes: &[Option<Change>],
 ) -> Option<End> {
     let Some(End::Complete(complete)) = &run.end else { return None };
-    let is_settled = |id| matches!(run.task(id).state, State::Done | State::Skipped);
-    let mut units = cleared.schedule.units.iter();
+    let units = &cleared.schedule.units;
+    let state = |index: usize| run.task(&units[index].id).state;
+    // What was skipped for want of another task may no longer need it.
+    let is_blocked = |index| {
+        matches!(
+            cleared.schedule.readiness(index, |other| standing(state(other))),
+            Readiness::Blocked(_)
+        )
+    };
+    let is_settled = |(index, unit): (usize, &Unit)| {
+        unit.kind == UnitKind::Done
+            || state(index) == State::Done
+            || run.task(&unit.id).is_abandoned
+            || is_blocked(index)
+    };
     let is_unchanged = changes.iter().all(Option::is_none)
         && complete.land_mode.as_deref() == Some(land::name_of(cleared.land_mode))
         && run.decisions() == cleared.config.decisions
-        && units.all(|unit| unit.kind == UnitKind::Done || is_settled(&unit.id));
+        && units.iter().enumerate().all(is_settled);
     (is_unchanged && land::approve(cleared, layout).is_ok())
         .then(|| End::Complete(complete.clone()))
 }
@@ -139,7 +154,7 @@ impl Driver<'_, '_> {
         }
     }
 
-    pub(super) fn take_baseline(&mut self, base: &crate::sys::git::Oid) -> Result<(), Trouble> {
+    pub(super) fn take_baseline(&mut self, base: &Oid) -> Result<(), Trouble> {
         let key = steps::baseline::key(&self.workshop.cleared.config);
         if self
             .run()

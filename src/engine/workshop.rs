@@ -1,14 +1,16 @@
 //! What all workers share. None of it is the run's state.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 use std::sync::{Mutex, PoisonError};
 
 use super::driver::Message;
 use super::trouble::Trouble;
 use crate::checks::{Recipe, Runner};
+use crate::journal::Text;
 use crate::preflight::Cleared;
 use crate::source::Problem;
+use crate::source::text::{clip, printable};
 use crate::store::{Layout, create_private_folder};
 use crate::sys::git::{Committer, Git, Limits, Oid};
 use crate::sys::process::Cancel;
@@ -74,7 +76,7 @@ impl<'a> Workshop<'a> {
     }
 
     /// Makes a worktree in place of whatever is there.
-    pub fn new_worktree(&self, folder: &std::path::Path, commit: &Oid) -> Result<Git, Trouble> {
+    pub fn new_worktree(&self, folder: &Path, commit: &Oid) -> Result<Git, Trouble> {
         create_private_folder(folder.parent().unwrap_or(folder))?;
         if folder.exists() {
             self.cleared.repository.remove_worktree(folder)?;
@@ -101,16 +103,14 @@ impl<'a> Workshop<'a> {
 
     /// `Plan:` and `Run:`, with `Task:` between them on a task's own commit.
     pub fn trailers(&self, task: Option<&str>) -> Vec<String> {
-        let task =
-            task.map(|task| format!("Task: {}", crate::source::text::printable(task.trim())));
+        let task = task.map(|task| format!("Task: {}", printable(task.trim())));
         let (plan, run) =
             (format!("Plan: {}", self.cleared.plan.slug), format!("Run: {}", self.run_id));
         [plan].into_iter().chain(task).chain([run]).collect()
     }
 
     pub fn message(&self, subject: &str, task: Option<&str>) -> String {
-        use crate::source::text::{clip, printable};
-        let subject = crate::journal::Text::from(subject);
+        let subject = Text::from(subject);
         format!("{}\n\n{}\n", printable(&clip(subject.trim(), 100)), self.trailers(task).join("\n"))
     }
 }

@@ -2,7 +2,7 @@
 //! resumed run and a live one take the same steps.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::run::Context;
 use super::{
@@ -88,6 +88,7 @@ pub struct Work {
     pub kept: Option<Oid>,
     pub candidate: Option<TaskCommitted>,
     pub conflicts: BTreeSet<String>,
+    /// Tests that a fixer changed in earlier commits.
     pub fixer_tests: BTreeSet<String>,
     /// What the next call has to mend.
     pub problem: Option<AttemptFailed>,
@@ -179,7 +180,7 @@ impl Work {
             }
             Event::TaskCommitted(committed) => self.commit(committed),
             Event::AttemptFailed(failed) => self.fail(failed),
-            Event::TaskUndone(_) => self.phase = Phase::Write,
+            Event::TaskUndone(_) => (self.phase, self.candidate) = (Phase::Write, None),
             Event::TaskRebased(rebased) => {
                 (self.start, self.start_after) =
                     (Some(rebased.start.clone()), context.integrations_in(&rebased.start));
@@ -194,6 +195,7 @@ impl Work {
             Event::CheckPassed(checked) => {
                 (self.kept, self.checked) = (Some(checked.tree.clone()), Some(checked.clone()));
                 (self.problem, self.regressed) = (None, Vec::new());
+                self.keep_fixer_tests();
             }
             Event::ReviewPassed(review) => {
                 (self.approved, self.mishap) = (Some(review.clone()), None)
@@ -212,7 +214,7 @@ impl Work {
         None
     }
 
-    fn open(&mut self, worktree: &std::path::Path, start: &Oid, context: &Context<'_>) {
+    fn open(&mut self, worktree: &Path, start: &Oid, context: &Context<'_>) {
         self.worktree = Some(worktree.to_owned());
         if self.start.is_none() {
             self.start = Some(start.clone());
@@ -240,10 +242,15 @@ impl Work {
             self.kept = Some(committed.tree.clone());
         }
         self.approved.take_if(|review| review.tree != committed.tree);
-        self.fixer_tests.extend(committed.fixer_tests.iter().cloned());
         self.latest = Some(committed.commit.clone());
         (self.phase, self.candidate) = (Phase::Judge, Some(committed.clone()));
-        (self.checked, self.checkpoint) = (None, None);
+        (self.checked, self.checkpoint, self.mishap) = (None, None, None);
+    }
+
+    /// The candidate broke no rule of scope, so what a fixer did to tests in it stands.
+    fn keep_fixer_tests(&mut self) {
+        self.fixer_tests
+            .extend(self.candidate.iter().flat_map(|it| it.fixer_tests.iter().cloned()));
     }
 
     fn record(&mut self, checkpoint: &Checkpoint) -> Option<Fault> {
@@ -302,6 +309,7 @@ impl Work {
                 self.authored.clone_from(&failed.tree);
             }
         }
+        self.keep_fixer_tests();
         self.phase = if is_integrating { Phase::Rebase } else { Phase::Write };
         (self.needs_fixer, self.problem) = (to_fixer, Some(failed.clone()));
     }

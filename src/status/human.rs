@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Row, Status};
+use super::{Row, RunState, Status};
 use crate::journal::State;
 use crate::source::text::{clip, count, printable, printable_lines};
 
@@ -37,8 +37,20 @@ impl fmt::Display for Status {
         writeln!(out, "{}\n", self.headline())?;
         let width =
             self.tasks.iter().map(|row| row.id.chars().count()).max().unwrap_or_default().min(32);
+        let outcomes = self.tasks.iter().map(|row| outcome(row).len()).max().unwrap_or_default();
         for row in &self.tasks {
-            write_row(out, row, width)?;
+            let state = match (row.state, self.state) {
+                (State::Running, RunState::Interrupted) => "interrupted".to_owned(),
+                (state, _) => state.to_string(),
+            };
+            let (id, calls) = (printable(&row.id), count(row.dispatches as usize, "call"));
+            let (outcome, title) = (outcome(row), clip(&row.title, 48));
+            let line = format!(
+                "  {id:width$}  {state:11}  {calls:>8}  {outcome:outcomes$}  {}",
+                printable(&title)
+            );
+            writeln!(out, "{}", line.trim_end())?;
+            row.detail.iter().try_for_each(|detail| write_detail(out, detail, "      "))?;
         }
         let calls = count(self.tasks.iter().map(|row| row.dispatches as usize).sum(), "agent call");
         writeln!(out, "\n{calls}: {}", self.usage)?;
@@ -62,19 +74,12 @@ impl fmt::Display for Status {
     }
 }
 
-fn write_row(out: &mut fmt::Formatter<'_>, row: &Row, width: usize) -> fmt::Result {
-    let (id, state, calls) =
-        (printable(&row.id), row.state.to_string(), count(row.dispatches as usize, "call"));
-    let outcome = match (row.failure_class, &row.commit) {
+fn outcome(row: &Row) -> String {
+    match (row.failure_class, &row.commit) {
         (Some(class), _) => class.to_string(),
         (None, Some(commit)) => commit.short().to_owned(),
         (None, None) => String::new(),
-    };
-    let title = clip(&row.title, 48);
-    let line =
-        format!("  {id:width$}  {state:11}  {calls:>8}  {outcome:10}  {}", printable(&title));
-    writeln!(out, "{}", line.trim_end())?;
-    row.detail.iter().try_for_each(|detail| write_detail(out, detail, "      "))
+    }
 }
 
 /// The first line, which says what failed, and the last ones, which tend to say why.

@@ -6,15 +6,19 @@ use crate::journal::{AttemptKind, Event, Halt, Lifecycle, Stage, State};
 use crate::model::{Readiness, Standing, Unit, UnitKind};
 use crate::source::text::quoted;
 
+pub fn standing(state: State) -> Standing {
+    match state {
+        State::Done => Standing::Succeeded,
+        State::Quarantined | State::Skipped => Standing::Failed,
+        State::Pending | State::Running | State::Parked => Standing::Unfinished,
+    }
+}
+
 impl Scheduler<'_, '_, '_> {
     pub(super) fn admit(&mut self) -> Result<(), Trouble> {
         self.quota.holds.clear();
         let states: Vec<State> = self.units.iter().map(|unit| self.state(unit)).collect();
-        let standing = |index: usize| match states[index] {
-            State::Done => Standing::Succeeded,
-            State::Quarantined | State::Skipped => Standing::Failed,
-            State::Pending | State::Running | State::Parked => Standing::Unfinished,
-        };
+        let standing = |index: usize| standing(states[index]);
         let unfinished =
             || (0..states.len()).filter(|&index| standing(index) == Standing::Unfinished);
         let earliest_stage = unfinished().map(|index| self.units[index].stage).min().flatten();

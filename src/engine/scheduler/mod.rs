@@ -17,6 +17,7 @@ use crate::model::{Unit, UnitKind};
 use crate::source::text::{count, list, quoted};
 use crate::sys::git::Git;
 use crate::sys::process;
+pub use admission::standing;
 use quota::{Hold, Quota};
 
 impl Driver<'_, '_> {

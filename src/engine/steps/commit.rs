@@ -9,7 +9,7 @@ use crate::engine::trial::Red;
 use crate::engine::trouble::Trouble;
 use crate::journal::{Author, Event, FailureClass, TaskCommitted};
 use crate::source::text::list;
-use crate::sys::git::{Change, Commit, CommitOutcome, Git, Oid};
+use crate::sys::git::{Change, ChangeKind, Commit, CommitOutcome, Git, GitError, Oid};
 
 pub fn commit(job: &Job<'_>) -> Result<Report, Trouble> {
     let worktree = job.worktree();
@@ -62,7 +62,7 @@ pub fn commit(job: &Job<'_>) -> Result<Report, Trouble> {
 /// There is no commit to make. The starting point is checked and reviewed in its place, unless the
 /// agent claimed to have done something.
 fn unchanged(job: &Job<'_>, tree: Oid) -> Result<Report, Trouble> {
-    if job.work.is_noop() || job.work.author == Author::Person || !job.task.pieces.is_empty() {
+    if job.work.is_noop() || !job.task.pieces.is_empty() {
         let committed = TaskCommitted {
             task: job.id(),
             commit: job.start.clone(),
@@ -84,7 +84,7 @@ fn after_hooks(
     has_trailers: bool,
 ) -> Result<(Oid, Oid), Trouble> {
     let is_sound = has_trailers && made.parents == [job.start.clone()];
-    let has_intruders = !exclusions.is_empty()
+    let has_intruders = job.workshop.committer.may_run_hooks()
         && worktree.changes(&job.start, &made.tree)?.iter().any(|change| exclusions.has(change));
     if is_sound && !has_intruders {
         return Ok((made.id, made.tree));
@@ -108,10 +108,7 @@ fn fixer_tests(job: &Job<'_>, tree: &Oid) -> Result<Vec<String>, Trouble> {
         changes.iter().filter(|change| test_paths.covers(&change.path.to_string_lossy())).collect();
     // The list is bounded, and the files that a fixer may not change must not fall off its end.
     tests.sort_by_key(|change| {
-        (
-            change.kind == crate::sys::git::ChangeKind::Added,
-            job.unit.claims_path(&change.path.to_string_lossy()),
-        )
+        (change.kind == ChangeKind::Added, job.unit.claims_path(&change.path.to_string_lossy()))
     });
     Ok(names(tests.iter().map(|change| &change.path)))
 }
@@ -127,21 +124,13 @@ impl<'a> Exclusions<'a> {
         Ok(Self { leftovers: checks::leftovers(worktree.dir())?.into_iter().collect(), plan_files })
     }
 
-    fn is_empty(&self) -> bool {
-        self.leftovers.is_empty() && self.plan_files.is_empty()
-    }
-
     fn has(&self, change: &Change) -> bool {
         self.plan_files.contains(&change.path)
             || change.path.ancestors().any(|path| self.leftovers.contains(path))
     }
 
     /// Stages everything else, and says how that differs from `start`.
-    pub fn stage(
-        &self,
-        worktree: &Git,
-        start: &Oid,
-    ) -> Result<Vec<Change>, crate::sys::git::GitError> {
+    pub fn stage(&self, worktree: &Git, start: &Oid) -> Result<Vec<Change>, GitError> {
         worktree.stage_all()?;
         let (excluded, changes): (Vec<_>, Vec<_>) =
             worktree.staged_changes(start)?.into_iter().partition(|change| self.has(change));

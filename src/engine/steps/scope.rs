@@ -1,5 +1,7 @@
 //! The part of step 4 that needs no command: which files a commit may change, and must hold.
 
+use std::collections::BTreeSet;
+
 use super::{Job, names};
 use crate::config::Scope;
 use crate::engine::trial::Red;
@@ -32,7 +34,8 @@ pub fn judge(
     {
         return Ok(Err(red));
     }
-    let touched = job.work.fixer_tests.iter().cloned().collect();
+    let touched: BTreeSet<_> = job.work.fixer_tests.iter().chain(&candidate.fixer_tests).collect();
+    let touched = names(touched);
     let notes = [
         ("These files were changed, but the task does not claim them", unclaimed),
         (

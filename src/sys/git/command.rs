@@ -135,7 +135,9 @@ impl Call {
     }
 
     pub fn within(self, limits: &Limits) -> Self {
-        self.map(|command| command.timeout(limits.timeout).cancel(&limits.cancel).keep(16 * 1024))
+        self.map(|command| {
+            command.timeout(limits.timeout).cancel(&limits.cancel).awaited().keep(16 * 1024)
+        })
     }
 
     /// Runs it, whatever the exit code.
@@ -179,7 +181,12 @@ impl Call {
 pub(super) fn failure(verb: &'static str, finished: &Finished) -> GitError {
     let said = [finished.stderr.text(), finished.stdout.text()];
     let message = said.iter().map(|text| text.trim()).find(|text| !text.is_empty());
-    let message = message.map_or_else(|| format!("it {}", finished.end), str::to_owned);
+    // Git's last words give the reason; before them may come a warning for every file.
+    let last_words = |text: &str| {
+        let lines: Vec<&str> = text.lines().collect();
+        lines[lines.len().saturating_sub(40)..].join("\n")
+    };
+    let message = message.map_or_else(|| format!("it {}", finished.end), last_words);
     GitError::Failed { verb, message }
 }
 

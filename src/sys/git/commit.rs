@@ -18,6 +18,7 @@ pub enum CommitOutcome {
 #[derive(Clone)]
 pub struct Committer {
     root: PathBuf,
+    default_hooks: PathBuf,
     hooks_path: Option<PathBuf>,
     signs: bool,
     limits: Limits,
@@ -28,6 +29,7 @@ impl Committer {
         let git = repository.git();
         Ok(Self {
             root: repository.root.clone(),
+            default_hooks: repository.common_dir.join("hooks"),
             hooks_path: git.setting("core.hooksPath", "--type=path")?.map(PathBuf::from),
             signs: git
                 .setting("commit.gpgSign", "--type=bool")?
@@ -54,6 +56,12 @@ impl Committer {
             }
             _ => Err(failure("commit", &finished)),
         }
+    }
+
+    /// False only where the repository has nothing but git's samples.
+    pub fn may_run_hooks(&self) -> bool {
+        let mut hooks = std::fs::read_dir(&self.default_hooks).into_iter().flatten().flatten();
+        self.hooks_path.is_some() || hooks.any(|hook| hook.path().extension().is_none())
     }
 
     /// Commits exactly `tree`: no hook runs.

@@ -222,6 +222,9 @@ fn an_agent_can_ask_or_refuse(p: &Project) {
     assert_contains(&printed, "It is done upstream.");
     p.run(&["--retry", "a", "--skip", "b"], 0);
     assert_eq!(p.changed(), ["a.txt"]);
+    p.tasks(json!({}), &["a", "b", "c"].map(|id| task(id, json!({}))));
+    p.run(&[], 0);
+    assert_eq!(p.changed(), ["a.txt", "c.txt"]);
 }
 
 fn the_budget_stops_a_task_and_the_advice_raises_it(p: &Project) {
