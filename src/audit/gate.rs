@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use rayon::prelude::*;
+
 use crate::journal::{CriterionEvidence, Piece, Run, State, Task};
 use crate::model::{Schedule, Unit};
 use crate::source::text::quoted;
@@ -76,7 +78,7 @@ impl Gate {
         let line = |commit: &Commit| {
             Ok(CommitLine { commit: commit.clone(), fault: judge.commit(commit)? })
         };
-        let commits = history.iter().map(line).collect::<Result<_, GitError>>()?;
+        let commits = history.par_iter().map(line).collect::<Result<_, GitError>>()?;
         Ok(Self { head, branch_fault, tasks, commits })
     }
 

@@ -8,8 +8,8 @@ use crate::audit::gate::{Approval, Gate};
 use crate::checks::Baseline;
 use crate::config::{FinalCheck, LandMode};
 use crate::journal::{
-    Event, FailureClass, FinalPassed, Journal, MergeChecked, RunComplete, RunFailed, Step,
-    WorktreeOffered, shell_word,
+    Event, FailureClass, FinalPassed, Journal, MergeChecked, RunComplete, Step, WorktreeOffered,
+    shell_word,
 };
 use crate::model::Unit;
 use crate::preflight::Cleared;
@@ -167,14 +167,8 @@ impl Driver<'_, '_> {
                 start: head.clone(),
             })])?;
         }
-        let detail = format!("the final check is red: {}", red.detail).into();
-        let failure_class = FailureClass::LandFailed;
-        Err(Trouble::Failed(Box::new(RunFailed {
-            failure_class,
-            detail,
-            next: None,
-            suspects: Some(suspects),
-        })))
+        let detail = format!("the final check is red: {}", red.detail);
+        Err(Trouble::of_tasks(FailureClass::LandFailed, detail, Some(suspects)))
     }
 
     fn fast_forward(&mut self, approval: &Approval) -> Result<(), Trouble> {
@@ -186,15 +180,8 @@ impl Driver<'_, '_> {
             .map(|it| &it.key)
             .collect();
         if !open.is_empty() {
-            let detail =
-                format!("the merge waits for a person to confirm {}", list(open, "and")).into();
-            let failed = RunFailed {
-                failure_class: FailureClass::LandFailed,
-                detail,
-                next: None,
-                suspects: None,
-            };
-            return Err(Trouble::Failed(Box::new(failed)));
+            let detail = format!("the merge waits for a person to confirm {}", list(open, "and"));
+            return Err(Trouble::of_tasks(FailureClass::LandFailed, detail, None));
         }
         let (name, from, to) = (&cleared.base_branch, self.base_head()?, approval.head());
         if from == *to {

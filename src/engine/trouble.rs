@@ -18,6 +18,20 @@ impl Trouble {
     pub fn new(class: FailureClass, detail: impl AsRef<str>, next: impl AsRef<str>) -> Self {
         Self::Failed(Box::new(RunFailed::new(class, detail.as_ref(), next.as_ref())))
     }
+
+    /// For a failure whose next step `status` derives from the tasks.
+    pub fn of_tasks(
+        failure_class: FailureClass,
+        detail: String,
+        suspects: Option<Vec<String>>,
+    ) -> Self {
+        Self::Failed(Box::new(RunFailed {
+            failure_class,
+            detail: detail.into(),
+            next: None,
+            suspects,
+        }))
+    }
 }
 
 impl From<Problem> for Trouble {

@@ -151,6 +151,11 @@ impl Totals {
 
 impl fmt::Display for Totals {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.unknown_calls > 0
+            && *self == (Self { unknown_calls: self.unknown_calls, ..Self::default() })
+        {
+            return formatter.write_str("no usage reported");
+        }
         write!(formatter, "{} tokens in", self.input)?;
         if self.cached_input > 0 {
             write!(formatter, ", {} cached", self.cached_input)?;

@@ -10,6 +10,14 @@ use crate::source::text::{clip, count, printable, printable_lines};
 const DETAIL_LINES: usize = 12;
 
 impl Status {
+    /// Nothing is running in a run that was interrupted, whatever the journal last said.
+    fn word_for(&self, state: State) -> String {
+        match (state, self.state) {
+            (State::Running, RunState::Interrupted) => "unfinished".to_owned(),
+            _ => state.to_string(),
+        }
+    }
+
     /// The state, and how many tasks are in each.
     pub fn headline(&self) -> String {
         let states = [
@@ -25,7 +33,7 @@ impl Status {
         let counts: Vec<_> = counts
             .iter()
             .filter(|(number, _)| *number > 0)
-            .map(|(number, state)| format!("{number} {state}"))
+            .map(|(number, state)| format!("{number} {}", self.word_for(*state)))
             .collect();
         let class = self.failure_class.map(|class| format!(" ({class})")).unwrap_or_default();
         format!("{}: {}{class}; {}", self.slug, self.state, counts.join(", "))
@@ -39,10 +47,7 @@ impl fmt::Display for Status {
             self.tasks.iter().map(|row| row.id.chars().count()).max().unwrap_or_default().min(32);
         let outcomes = self.tasks.iter().map(|row| outcome(row).len()).max().unwrap_or_default();
         for row in &self.tasks {
-            let state = match (row.state, self.state) {
-                (State::Running, RunState::Interrupted) => "interrupted".to_owned(),
-                (state, _) => state.to_string(),
-            };
+            let state = self.word_for(row.state);
             let (id, calls) = (printable(&row.id), count(row.dispatches as usize, "call"));
             let (outcome, title) = (outcome(row), clip(&row.title, 48));
             let line = format!(

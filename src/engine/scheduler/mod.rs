@@ -1,6 +1,8 @@
 //! Which units go on, and the step that each takes next.
 
 mod admission;
+mod calls;
+mod conclusion;
 mod quota;
 
 use std::collections::BTreeSet;
@@ -8,17 +10,15 @@ use std::collections::BTreeSet;
 use super::driver::{Driver, Message};
 use super::steps::{self, Job, Report};
 use super::trouble::Trouble;
-use crate::config::preset::Binding;
 use crate::journal::{
-    AttemptFailed, AttemptKind, BudgetExhausted, DispatchStarted, Event, FailureClass, Halt,
-    Lifecycle, Next, Park, Stage, State, Step, StepStarted, TaskManual, WorktreeRemoved,
+    AttemptFailed, AttemptKind, Event, FailureClass, Halt, Lifecycle, Next, Park, Stage, State,
+    Step, StepStarted, TaskManual, WorktreeRemoved,
 };
 use crate::model::{Unit, UnitKind};
-use crate::source::text::{count, list, quoted};
 use crate::sys::git::Git;
 use crate::sys::process;
 pub use admission::standing;
-use quota::{Hold, Quota};
+use quota::Quota;
 
 impl Driver<'_, '_> {
     /// Runs units until all are done or given up, or else says what the run must wait for.
@@ -52,7 +52,7 @@ struct Scheduler<'a, 'scope, 'env> {
     stop: Option<Trouble>,
 }
 
-impl<'scope, 'env> Scheduler<'_, 'scope, 'env> {
+impl<'scope> Scheduler<'_, 'scope, '_> {
     fn run(mut self) -> Result<Option<Park>, Trouble> {
         loop {
             if process::interrupted().is_some() {
@@ -199,68 +199,6 @@ impl<'scope, 'env> Scheduler<'_, 'scope, 'env> {
         Ok(())
     }
 
-    /// The only way to an agent, so every call meets the budget, `maxCost` and the quota.
-    fn call(
-        &mut self,
-        index: usize,
-        kind: AttemptKind,
-        make: impl FnOnce(&Job<'_>, &steps::call::Seat<'_>) -> Result<Report, Trouble> + Send + 'scope,
-    ) -> Result<(), Trouble> {
-        let (unit, workshop) = (&self.units[index], self.driver.workshop);
-        let (task, cap) =
-            (self.driver.run().task(&unit.id), workshop.cleared.config.task_dispatch_budget);
-        if !task.may_call(kind, cap) {
-            return self.exhaust(index, cap);
-        }
-        let binding = self.binding(unit, kind);
-        if let Some(hold) = self.quota.hold(binding, self.driver.run(), &workshop.cleared.config) {
-            return self.leave(index, State::Parked, Some(hold.halt()));
-        }
-        let folder = workshop.layout.call(&workshop.run_id, &unit.id, task.dispatches + 1, kind);
-        let intent = Event::DispatchStarted(DispatchStarted {
-            task: unit.id.clone(),
-            attempt_kind: kind,
-            adapter: binding.adapter.name.clone(),
-            model: binding.model.clone(),
-            effort: binding.effort.clone(),
-            metered: binding.adapter.metered,
-            folder: Some(folder.clone()),
-        });
-        self.quota.call_started(index, &binding.adapter.name);
-        self.spawn(index, intent, move |job| {
-            make(job, &steps::call::Seat { binding, kind, folder })
-        })
-    }
-
-    fn binding(&self, unit: &Unit, kind: AttemptKind) -> &'env Binding {
-        let (preset, tier) = (&self.driver.workshop.cleared.preset, unit.tier());
-        let rung = self.driver.run().task(&unit.id).work.as_ref().map_or(0, |work| work.fixes);
-        match kind {
-            AttemptKind::Implement => preset.author(unit.seat(), tier),
-            AttemptKind::Fix => preset.fixer(rung, tier),
-            AttemptKind::Review | AttemptKind::Scout => preset.reviewer(tier),
-        }
-    }
-
-    fn exhaust(&mut self, index: usize, cap: u32) -> Result<(), Trouble> {
-        let id = &self.units[index].id;
-        let task = self.driver.run().task(id);
-        let last =
-            task.work.as_ref().and_then(|work| work.mishap.as_ref().or(work.problem.as_ref()));
-        let last = last
-            .map(|last| format!("; the last failure was {}: {}", last.failure_class, last.detail));
-        let detail = format!(
-            "it has made {} on a budget of {cap}{}",
-            count(task.dispatches as usize, "call"),
-            last.unwrap_or_default()
-        );
-        let exhausted = BudgetExhausted { task: id.clone(), count: task.dispatches, cap };
-        self.driver.record(&[Event::BudgetExhausted(exhausted)])?;
-        let halt =
-            Halt { class: Some(FailureClass::BudgetExceeded), detail: detail.into(), route: None };
-        self.leave(index, State::Quarantined, Some(halt))
-    }
-
     /// It is made again from the last commit. Work that never reached one has to be redone.
     fn lose_worktree(&mut self, unit: &Unit, had_new_work: bool) -> Result<(), Trouble> {
         let removed =
@@ -317,50 +255,5 @@ impl<'scope, 'env> Scheduler<'_, 'scope, 'env> {
             (_, Some(integration)) => self.driver.integrate(&integration),
             _ => Ok(()),
         }
-    }
-
-    /// Nothing is at work and nothing more can start.
-    fn conclude(mut self, wake: Option<Park>) -> Result<Option<Park>, Trouble> {
-        if let Some(trouble) = self.stop.take() {
-            if let Trouble::Failed(failed) = &trouble {
-                let halt = Halt {
-                    class: Some(failed.failure_class),
-                    detail: "the run has stopped".into(),
-                    route: None,
-                };
-                for index in self.active.clone() {
-                    self.leave(index, State::Parked, Some(halt.clone()))?;
-                }
-            }
-            return Err(trouble);
-        }
-        self.driver.verify_branch()?;
-        if let Some(cost) = self.quota.holds.iter().find(|hold| matches!(hold, Hold::Cost { .. })) {
-            return Err(Trouble::new(
-                FailureClass::BudgetExceeded,
-                &*cost.halt().detail,
-                "raise `maxCost`",
-            ));
-        }
-        if wake.is_some() {
-            return Ok(wake);
-        }
-        let open = self.units.iter().filter(|unit| unit.kind != UnitKind::Done);
-        let tasks = open.map(|unit| (&unit.id, self.driver.run().task(&unit.id)));
-        let stuck: Vec<_> =
-            tasks.filter(|(_, task)| !matches!(task.state, State::Done | State::Skipped)).collect();
-        let Some((_, first)) = stuck.first() else { return Ok(None) };
-        let class =
-            first.halt.as_ref().and_then(|halt| halt.class).unwrap_or(FailureClass::Environment);
-        let detail = format!(
-            "{} did not finish: {}",
-            count(stuck.len(), "task"),
-            list(stuck.iter().map(|(id, _)| quoted(id)), "and")
-        );
-        let failed = crate::journal::RunFailed {
-            next: None,
-            ..crate::journal::RunFailed::new(class, detail, "")
-        };
-        Err(Trouble::Failed(Box::new(failed)))
     }
 }

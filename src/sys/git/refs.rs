@@ -12,6 +12,9 @@ impl Git {
 
     /// The commit that any revision names.
     pub fn resolve(&self, revision: &str) -> Result<Option<Oid>, GitError> {
+        if let Some(head) = (revision == "HEAD").then(|| self.detached_head()).flatten() {
+            return Ok(Some(head));
+        }
         let call = self.call("rev-parse").args(["--verify", "--quiet", "--end-of-options"]);
         call.arg(format!("{revision}^{{commit}}")).answer()?.map(|name| oid(&name)).transpose()
     }

@@ -37,10 +37,15 @@ impl Repository {
         Git::at(&self.root)
     }
 
+    /// Whether refs are in a table that only git can read, and not in files.
+    pub(super) fn has_reftable(&self) -> bool {
+        self.common_dir.join("reftable").exists()
+    }
+
     /// What an agent could change from its worktree that belongs to the user.
     pub fn shared_state(&self) -> SharedState {
         let read = |file: PathBuf| fs::read(file).unwrap_or_default();
-        let stash = if self.common_dir.join("reftable").exists() {
+        let stash = if self.has_reftable() {
             self.git().call("stash").args(["list", "--format=%H"]).bytes().unwrap_or_default()
         } else {
             read(self.common_dir.join("logs/refs/stash"))

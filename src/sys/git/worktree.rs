@@ -43,6 +43,18 @@ impl Repository {
     /// The checkout that has `branch` checked out, or is in the middle of rebasing it.
     pub fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>, GitError> {
         let reference = format!("refs/heads/{branch}");
+        let names_branch = |folder: &Path, files: &[&str]| {
+            let mut contents = files.iter().flat_map(|file| fs::read(folder.join(file)));
+            contents.any(|name| line(&name).trim_start_matches("ref: ") == reference)
+        };
+        let rebasing = ["rebase-merge/head-name", "rebase-apply/head-name"];
+        let mut folders = self.entries().map(|(entry, _)| entry).chain([self.common_dir.clone()]);
+        let may_be_in_use =
+            |folder: PathBuf| names_branch(&folder, &["HEAD"]) || names_branch(&folder, &rebasing);
+        if !self.has_reftable() && !folders.any(may_be_in_use) {
+            return Ok(None);
+        }
+
         let _alone = self.lock_worktrees()?;
         let output = self.git().call("worktree").args(["list", "--porcelain", "-z"]).bytes()?;
         let mut checkouts = Vec::new();
@@ -54,12 +66,7 @@ impl Repository {
             }
         }
         let is_rebasing = |checkout: &PathBuf| {
-            let Ok(folder) = Git::at(checkout).git_dir() else { return false };
-            let heads = ["rebase-merge/head-name", "rebase-apply/head-name"];
-            heads
-                .iter()
-                .flat_map(|head| fs::read(folder.join(head)))
-                .any(|name| line(&name) == reference)
+            Git::at(checkout).git_dir().is_ok_and(|folder| names_branch(&folder, &rebasing))
         };
         Ok(checkouts.into_iter().find(is_rebasing))
     }
@@ -113,10 +120,21 @@ impl Git {
         for stale in ["rebase-merge", "rebase-apply", "sequencer"] {
             remove_folder(&folder.join(stale))?;
         }
-        if fs::read(folder.join("HEAD")).is_ok_and(|head| line(&head) == commit.as_str()) {
-            return Ok(());
+        match self.detached_head() {
+            Some(head) if head == *commit => Ok(()),
+            Some(_) => {
+                fs::write(folder.join("HEAD.lock"), format!("{commit}\n"))?;
+                Ok(fs::rename(folder.join("HEAD.lock"), folder.join("HEAD"))?)
+            }
+            None => self.set_ref("HEAD", commit),
         }
-        self.set_ref("HEAD", commit)
+    }
+
+    /// A detached `HEAD` is a file with a commit's name in it, unless refs are kept in a reftable.
+    /// The engine moves one several times for each task, and that is not worth a process.
+    pub(super) fn detached_head(&self) -> Option<Oid> {
+        let head = fs::read(self.git_dir().ok()?.join("HEAD")).ok()?;
+        Oid::try_from(line(&head)).ok()
     }
 
     /// Makes the index and its files match a commit or tree. Untracked files stay.

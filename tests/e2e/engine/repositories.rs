@@ -72,6 +72,21 @@ fn a_shallow_clone() {
 }
 
 #[test]
+fn refs_in_a_reftable_and_objects_named_by_sha_256() {
+    let p = Project::new();
+    std::fs::remove_dir_all(p.root.join(".git")).unwrap();
+    let init = ["init", "-q", "-b", "trunk", "--object-format=sha256"];
+    // Reftables came with git 2.45.
+    if Output::of(p.command("git").args(init).arg("--ref-format=reftable")).code != Some(0) {
+        p.git(&init);
+    }
+    two_at_once(&p, json!({"land_mode": "merge"}));
+    p.commit();
+    p.run(&[], 0);
+    assert_eq!(p.read("a.txt") + &p.read("b.txt"), "a\nb\n");
+}
+
+#[test]
 fn a_submodule_is_there_and_protected() {
     let (p, library) = (Project::new(), Project::new());
     p.git(&[

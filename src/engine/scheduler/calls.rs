@@ -1,0 +1,74 @@
+//! Deciding whether an agent call may be made, and by whom.
+
+use super::Scheduler;
+use crate::config::preset::Binding;
+use crate::engine::steps::call::Seat;
+use crate::engine::steps::{Job, Report};
+use crate::engine::trouble::Trouble;
+use crate::journal::{
+    AttemptKind, BudgetExhausted, DispatchStarted, Event, FailureClass, Halt, State,
+};
+use crate::model::Unit;
+use crate::source::text::count;
+
+impl<'scope, 'env> Scheduler<'_, 'scope, 'env> {
+    /// The only way to an agent, so every call meets the budget, `maxCost` and the quota.
+    pub(super) fn call(
+        &mut self,
+        index: usize,
+        kind: AttemptKind,
+        make: impl FnOnce(&Job<'_>, &Seat<'_>) -> Result<Report, Trouble> + Send + 'scope,
+    ) -> Result<(), Trouble> {
+        let (unit, workshop) = (&self.units[index], self.driver.workshop);
+        let (task, cap) =
+            (self.driver.run().task(&unit.id), workshop.cleared.config.task_dispatch_budget);
+        if !task.may_call(kind, cap) {
+            return self.exhaust(index, cap);
+        }
+        let binding = self.binding(unit, kind);
+        if let Some(hold) = self.quota.hold(binding, self.driver.run(), &workshop.cleared.config) {
+            return self.leave(index, State::Parked, Some(hold.halt()));
+        }
+        let folder = workshop.layout.call(&workshop.run_id, &unit.id, task.dispatches + 1, kind);
+        let intent = Event::DispatchStarted(DispatchStarted {
+            task: unit.id.clone(),
+            attempt_kind: kind,
+            adapter: binding.adapter.name.clone(),
+            model: binding.model.clone(),
+            effort: binding.effort.clone(),
+            metered: binding.adapter.metered,
+            folder: Some(folder.clone()),
+        });
+        self.quota.call_started(index, &binding.adapter.name);
+        self.spawn(index, intent, move |job| make(job, &Seat { binding, kind, folder }))
+    }
+
+    pub(super) fn binding(&self, unit: &Unit, kind: AttemptKind) -> &'env Binding {
+        let (preset, tier) = (&self.driver.workshop.cleared.preset, unit.tier());
+        let rung = self.driver.run().task(&unit.id).work.as_ref().map_or(0, |work| work.fixes);
+        match kind {
+            AttemptKind::Implement => preset.author(unit.seat(), tier),
+            AttemptKind::Fix => preset.fixer(rung, tier),
+            AttemptKind::Review | AttemptKind::Scout => preset.reviewer(tier),
+        }
+    }
+
+    fn exhaust(&mut self, index: usize, cap: u32) -> Result<(), Trouble> {
+        let id = &self.units[index].id;
+        let task = self.driver.run().task(id);
+        let last =
+            task.work.as_ref().and_then(|work| work.mishap.as_ref().or(work.problem.as_ref()));
+        let last = last
+            .map(|last| format!("; the last failure was {}: {}", last.failure_class, last.detail));
+        let detail = format!(
+            "it has made {} on a budget of {cap}{}",
+            count(task.dispatches as usize, "call"),
+            last.unwrap_or_default()
+        );
+        let exhausted = BudgetExhausted { task: id.clone(), count: task.dispatches, cap };
+        self.driver.record(&[Event::BudgetExhausted(exhausted)])?;
+        let halt =
+            Halt { class: Some(FailureClass::BudgetExceeded), detail: detail.into(), route: None };
+        self.leave(index, State::Quarantined, Some(halt))
+    }
+}

@@ -1,0 +1,51 @@
+//! Why no unit can go on, and so whether the run lands, waits or fails.
+
+use super::Scheduler;
+use super::quota::Hold;
+use crate::engine::trouble::Trouble;
+use crate::journal::{FailureClass, Halt, Park, State};
+use crate::model::UnitKind;
+use crate::source::text::{count, list, quoted};
+
+impl Scheduler<'_, '_, '_> {
+    /// Nothing is at work and nothing more can start.
+    pub(super) fn conclude(mut self, wake: Option<Park>) -> Result<Option<Park>, Trouble> {
+        if let Some(trouble) = self.stop.take() {
+            if let Trouble::Failed(failed) = &trouble {
+                let halt = Halt {
+                    class: Some(failed.failure_class),
+                    detail: "the run has stopped".into(),
+                    route: None,
+                };
+                for index in self.active.clone() {
+                    self.leave(index, State::Parked, Some(halt.clone()))?;
+                }
+            }
+            return Err(trouble);
+        }
+        self.driver.verify_branch()?;
+        if let Some(cost) = self.quota.holds.iter().find(|hold| matches!(hold, Hold::Cost { .. })) {
+            return Err(Trouble::new(
+                FailureClass::BudgetExceeded,
+                &*cost.halt().detail,
+                "raise `maxCost`",
+            ));
+        }
+        if wake.is_some() {
+            return Ok(wake);
+        }
+        let open = self.units.iter().filter(|unit| unit.kind != UnitKind::Done);
+        let tasks = open.map(|unit| (&unit.id, self.driver.run().task(&unit.id)));
+        let stuck: Vec<_> =
+            tasks.filter(|(_, task)| !matches!(task.state, State::Done | State::Skipped)).collect();
+        let Some((_, first)) = stuck.first() else { return Ok(None) };
+        let class =
+            first.halt.as_ref().and_then(|halt| halt.class).unwrap_or(FailureClass::Environment);
+        let detail = format!(
+            "{} did not finish: {}",
+            count(stuck.len(), "task"),
+            list(stuck.iter().map(|(id, _)| quoted(id)), "and")
+        );
+        Err(Trouble::of_tasks(class, detail, None))
+    }
+}
