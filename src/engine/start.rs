@@ -10,6 +10,7 @@ use super::scheduler::standing;
 use super::trouble::Trouble;
 use super::workshop::Workshop;
 use super::{Forecast, Observer, Request, archive, clean, land, steps};
+use crate::config;
 use crate::journal::{Document, End, Event, Nothing, Run, RunStarted, State, Step};
 use crate::model::{Readiness, Unit, UnitKind};
 use crate::preflight::Cleared;
@@ -116,7 +117,7 @@ fn finished(
 
 fn started(cleared: &Cleared, request: &Request) -> RunStarted {
     let path = &cleared.plan.path;
-    let outside = || crate::config::absolute(path).to_string_lossy().into_owned();
+    let outside = || config::absolute(path).to_string_lossy().into_owned();
     let lifted = cleared.lifted.iter();
     RunStarted {
         plan: cleared.config.project.relative(path).unwrap_or_else(outside),

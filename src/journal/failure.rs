@@ -76,9 +76,7 @@ impl FailureClass {
         &TABLE.classes[&self]
     }
 
-    pub fn name(self) -> String {
-        self.to_string()
-    }
+    
 }
 
 impl fmt::Display for FailureClass {

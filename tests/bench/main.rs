@@ -5,6 +5,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod engine;
 mod journal;
 mod measure;
 mod peers;
@@ -20,8 +21,13 @@ use clap::Parser;
 
 type Benchmark = fn(&Bench);
 
-const ALL: &[(&str, Benchmark)] =
-    &[("journal", journal::run), ("plans", plans::run), ("walk", walk::run), ("peers", peers::run)];
+const ALL: &[(&str, Benchmark)] = &[
+    ("engine", engine::run),
+    ("journal", journal::run),
+    ("plans", plans::run),
+    ("walk", walk::run),
+    ("peers", peers::run),
+];
 
 #[derive(Parser)]
 pub struct Bench {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Job, Report};
+use super::{Job, Report, rework};
 use crate::agents::{self, Call, Outcome, Stop};
 use crate::config::preset::Binding;
 use crate::engine::prompt;
@@ -13,7 +13,7 @@ use crate::journal::{
     Review, ReviewFinding, ReviewStage, Shared, TaskUsage, Text,
 };
 use crate::source::text::clip;
-use crate::sys::git::{Git, GitError, Oid, Snapshot};
+use crate::sys::git::Oid;
 
 /// Bounds on a reply, which keep its record well within one line of the journal.
 const MOST_FINDINGS: usize = 50;
@@ -59,12 +59,17 @@ pub fn write(job: &Job<'_>, seat: &Seat<'_>) -> Result<Report, Trouble> {
 pub fn review(job: &Job<'_>, seat: &Seat<'_>, checked: &CheckPassed) -> Result<Report, Trouble> {
     let worktree = job.worktree();
     let prompt = prompt::for_reviewer(job, checked)?;
-    let before = worktree.snapshot()?;
+    let mut before = worktree.snapshot()?;
+    // A hook, a person, or a reviewer that was killed may have left something else there.
+    if !before.is_exactly(&checked.commit) {
+        rework::return_to(job, &worktree, &checked.commit)?;
+        before = worktree.snapshot()?;
+    }
     let (Outcome { reply, .. }, mut events) = make(job, seat, &prompt, |call| call.review());
     let tree = Some(checked.tree.clone());
     if worktree.snapshot().ok().as_ref() != Some(&before) {
-        // What cannot be put back cannot land either: only the commit does.
-        let _ = put_back(&worktree, &before);
+        // If this fails, the next review tries again before it begins.
+        let _ = rework::return_to(job, &worktree, &checked.commit);
         if reply.is_ok() {
             let void = Red::new(
                 FailureClass::ScopeViolation,
@@ -152,17 +157,6 @@ fn stopped(
     let Stop::Failed(failure) = stop else { return Ok(events.into()) };
     events.push(Red::new(failure.class, failure.detail).into_event(&job.unit.id, tree));
     Ok(Report { resume_at: failure.resume_at, ..events.into() })
-}
-
-fn put_back(worktree: &Git, before: &Snapshot) -> Result<(), GitError> {
-    let Some(head) = &before.head else { return Ok(()) };
-    worktree.detach_at(head)?;
-    worktree.stage_all()?;
-    worktree.reset_files(before.changed.as_ref().unwrap_or(head))?;
-    if worktree.dirty_submodules()? != before.dirty_submodules {
-        worktree.reset_submodules()?;
-    }
-    Ok(())
 }
 
 fn bounded(text: &str, limit: usize) -> Text {

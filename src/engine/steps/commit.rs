@@ -17,8 +17,7 @@ pub fn commit(job: &Job<'_>) -> Result<Report, Trouble> {
     worktree.detach_at(&job.start)?;
     let changes = exclusions.stage(&worktree, &job.start)?;
 
-    let mut submodules = worktree.dirty_submodules()?;
-    submodules.retain(|submodule| !exclusions.leftovers.contains(submodule));
+    let submodules = exclusions.dirty_submodules(&worktree)?;
     if !submodules.is_empty() {
         let paths = names(submodules);
         let detail = format!("files were changed inside the submodule {}", list(&paths, "and"));
@@ -127,6 +126,13 @@ impl<'a> Exclusions<'a> {
     fn has(&self, change: &Change) -> bool {
         self.plan_files.contains(&change.path)
             || change.path.ancestors().any(|path| self.leftovers.contains(path))
+    }
+
+    /// Those that someone other than set-up has changed.
+    pub fn dirty_submodules(&self, worktree: &Git) -> Result<Vec<PathBuf>, GitError> {
+        let mut submodules = worktree.dirty_submodules()?;
+        submodules.retain(|submodule| !self.leftovers.contains(submodule));
+        Ok(submodules)
     }
 
     /// Stages everything else, and says how that differs from `start`.

@@ -3,6 +3,7 @@
 use super::commit::Exclusions;
 use super::{Job, Report, names};
 use crate::checks::CheckError;
+use crate::engine::clean;
 use crate::engine::trouble::Trouble;
 use crate::journal::{Event, Named, TaskRebased};
 use crate::sys::git::{Git, Merge, Oid};
@@ -24,6 +25,23 @@ pub fn undo(job: &Job<'_>) -> Result<Report, Trouble> {
         worktree.update_submodules(&job.workshop.cleared.repository.root, &job.workshop.limits)?;
     }
     Ok(vec![Event::TaskUndone(Named { task: job.id() })].into())
+}
+
+/// Makes the worktree hold `commit` and what set-up left, and nothing else. Any other change is
+/// saved to a ref first.
+pub fn return_to(job: &Job<'_>, worktree: &Git, commit: &Oid) -> Result<(), Trouble> {
+    let workshop = job.workshop;
+    worktree.detach_at(commit)?;
+    let exclusions = Exclusions::of(worktree, &workshop.plan_files)?;
+    let changes = exclusions.stage(worktree, commit)?;
+    if !changes.is_empty() {
+        clean::save(worktree, &workshop.layout, &workshop.cleared.plan.slug)?;
+        worktree.restore(commit, &changes.into_iter().map(|change| change.path).collect::<Vec<_>>())?;
+    }
+    if !exclusions.dirty_submodules(worktree)?.is_empty() {
+        worktree.reset_submodules()?;
+    }
+    Ok(())
 }
 
 /// After a conflict or a red merge: puts the merge, markers and all, on top of the new head.

@@ -33,6 +33,12 @@ pub struct Snapshot {
     pub dirty_submodules: Vec<PathBuf>,
 }
 
+impl Snapshot {
+    pub fn is_exactly(&self, commit: &Oid) -> bool {
+        self.head.as_ref() == Some(commit) && self.changed.is_none() && self.dirty_submodules.is_empty()
+    }
+}
+
 impl Git {
     /// Every file of a commit or tree.
     pub fn tracked_paths(&self, tree: &Oid) -> Result<Vec<PathBuf>, GitError> {

@@ -20,6 +20,7 @@ scenarios![
     zero_tests_go_back_to_the_coder,
     strict_scope_undoes_the_call,
     a_fixer_cannot_weaken_a_test_behind_a_refused_commit,
+    a_review_is_void_if_the_worktree_changes_meanwhile,
     a_protected_path_is_restored_on_retry,
     require_red_costs_no_call,
     an_agent_can_ask_or_refuse,
@@ -185,6 +186,19 @@ fn a_fixer_cannot_weaken_a_test_behind_a_refused_commit(p: &Project) {
     p.run(&[], 0);
     assert_eq!(p.changed(), ["a.txt", "tests/new.sh"]);
     assert_contains(&p.prompt("a.review.1"), "none was weakened: tests/new.sh\n");
+}
+
+fn a_review_is_void_if_the_worktree_changes_meanwhile(p: &Project) {
+    p.agent("a:review:1) mark in; await go; pass ;;");
+    one_task(p, json!({}), json!({}));
+    let mut run = p.start();
+    p.await_mark("in");
+    // The test writes it, since Landlock would stop the reviewer.
+    p.write(p.worktree("a").join("a.txt"), "meddled\n");
+    p.write(p.log("go"), "");
+    assert!(run.0.wait().unwrap().success());
+    assert_eq!(p.failures(), ["scope-violation"]);
+    assert_eq!((p.calls("a").len(), p.show("harness/p:a.txt")), (3, "a".into()));
 }
 
 fn a_protected_path_is_restored_on_retry(p: &Project) {

@@ -104,7 +104,7 @@ fn a_journal_of_the_first_format_can_still_be_read() {
     let p = Project::new();
     p.write(
         ".harness/runs/greeter/journal.jsonl",
-        std::fs::read(project("fixtures/journals/v1.jsonl")).unwrap(),
+        std::fs::read(project("fixtures/stored/journal-v1.jsonl")).unwrap(),
     );
     let status =
         p.harness(&["status", "greeter", "--format", "json"]).exits(0).json_lines().remove(0);

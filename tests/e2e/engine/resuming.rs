@@ -11,6 +11,7 @@ use crate::support::{assert_contains, task};
 scenarios![
     a_signal_ends_every_process_and_the_run_resumes,
     a_kill_leaves_no_secret_and_no_agent_after_resume,
+    a_review_is_of_the_commit_whatever_was_left_in_the_worktree,
     a_second_run_is_refused,
     a_damaged_journal_is_refused_until_fresh,
     a_finished_plan_is_left_alone,
@@ -52,6 +53,17 @@ fn a_kill_leaves_no_secret_and_no_agent_after_resume(p: &Project) {
     p.run(&[], 0);
     assert!(!is_alive(agent));
     assert_eq!(p.read(p.row("a")["transcripts"][0].as_str().unwrap()).trim(), "[REDACTED]");
+}
+
+fn a_review_is_of_the_commit_whatever_was_left_in_the_worktree(p: &Project) {
+    p.agent("a:review:1) exit 3 ;; a:review:2) grep -qx a a.txt && test ! -e note && pass; exit 3 ;;");
+    p.tasks(json!({}), &[task("a", json!({}))]);
+    p.run(&[], 1);
+    p.write(p.worktree("a").join("a.txt"), "meddled\n");
+    p.write(p.worktree("a").join("note"), "");
+    p.run(&[], 0);
+    let saved = p.git(&["for-each-ref", "--format=%(refname)", "refs/harness/saved"]);
+    assert_eq!(p.show(&format!("{saved}:a.txt")), "meddled");
 }
 
 fn a_second_run_is_refused(p: &Project) {
