@@ -4,15 +4,21 @@ use std::io::IsTerminal;
 
 use super::{Fatal, output};
 use crate::config::{Config, LandMode, Overrides, Project};
+use crate::journal::shell_word;
 use crate::lint::format::{self, Format};
 use crate::model::read::{self, Reading};
+use crate::model::slug;
 use crate::source::Finding;
+use crate::source::text::{list, quoted};
 
 #[derive(clap::Args)]
 pub struct PlanArg {
-    /// A plan's path, or its slug
+    /// A plan's file or folder, or its slug
     #[arg(value_name = "PLAN")]
     pub plan: String,
+    /// The tag to use, in a Taskmaster file that has several
+    #[arg(long, value_name = "TAG")]
+    tag: Option<String>,
 }
 
 #[derive(clap::Args, Default)]
@@ -71,22 +77,53 @@ impl BlockerFormat {
 }
 
 impl PlanArg {
-    pub fn named(plan: String) -> Self {
-        Self { plan }
+    pub fn named(plan: String, tag: Option<String>) -> Self {
+        Self { plan, tag }
     }
 
     /// Every plan that the argument stands for.
     pub fn all(&self, project: &Project) -> Result<Vec<Reading>, Fatal> {
-        Ok(read::locate(&self.plan, project)?)
+        let mut readings = read::locate(&self.plan, project)?;
+        let Some(tag) = &self.tag else { return Ok(readings) };
+        let choice = choice_of_tags(&readings);
+        readings.retain(|reading| reading.plan.slug == slug(tag));
+        if readings.is_empty() {
+            let cause =
+                format!("{} has no tag {} with tasks in it", quoted(&self.plan), quoted(tag));
+            return Err(Fatal::usage(cause, choice));
+        }
+        Ok(readings)
+    }
+
+    /// The arguments that name this plan again.
+    pub fn words(&self) -> Vec<String> {
+        let tag = self.tag.iter().map(|tag| format!("--tag={tag}"));
+        std::iter::once(self.plan.clone()).chain(tag).collect()
+    }
+
+    /// [`Self::words`] as they are typed in a shell.
+    pub fn typed(&self) -> String {
+        self.words().iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
     }
 
     /// The plan, faults and all, and the configuration with all five layers.
     pub fn load(&self, flags: &Overrides) -> Result<(Reading, Config), Fatal> {
         let base = Config::load(Project::current())?.with_flags(flags);
-        let found = self.all(&base.project)?.into_iter().next();
-        let reading =
-            found.ok_or_else(|| Fatal::usage("the file holds no plan", "name another file"))?;
+        let mut found = self.all(&base.project)?;
+        if found.len() > 1 {
+            let cause =
+                format!("{} holds {} plans, one for each tag", quoted(&self.plan), found.len());
+            return Err(Fatal::usage(cause, choice_of_tags(&found)));
+        }
+        let reading = found
+            .pop()
+            .ok_or_else(|| Fatal::usage("the file holds no plan", "name another file"))?;
         let config = reading.plan.configure(&base);
         Ok((reading, config))
     }
+}
+
+fn choice_of_tags(readings: &[Reading]) -> String {
+    let flags = readings.iter().map(|reading| format!("`--tag {}`", reading.plan.slug));
+    format!("pass {}", list(flags, "or"))
 }

@@ -40,7 +40,9 @@ pub enum Selection {
 pub fn check(path: &Path, selection: Selection, context: Context) -> Report {
     let kind = match selection {
         Selection::Forced(kind) => Some(kind),
-        _ => kind_of(&absolute(path), context.config),
+        Selection::Named => kind_of(&absolute(path), context.config)
+            .or_else(|| read::is_candidate_if_named(path).then_some(Kind::Plan)),
+        Selection::Walked => kind_of(&absolute(path), context.config),
     };
     let is_expected = || {
         kind != Some(Kind::Plan)

@@ -10,6 +10,7 @@ use super::discover::{Exclusions, Walk};
 use super::file::{self, Selection};
 use super::{Context, Exec, Kind, Memo, Report, settings};
 use crate::config::{CONFIG_FILE, Config, Origin, Project, absolute};
+use crate::model::read;
 use crate::source::{Files, Finding, Problem};
 
 /// Below this, starting threads costs more than it saves.
@@ -64,6 +65,10 @@ impl Job {
         for project in &mut job.projects {
             project.files.sort_by(|(a, _), (b, _)| a.cmp(b));
             project.files.retain(|(path, _)| seen.insert(absolute(path)));
+            // Any one file of a phase folder stands for all of it.
+            project.files.retain(|(path, _)| {
+                !read::is_in_phase(path, files) || seen.insert(absolute(path).with_file_name(""))
+            });
         }
         Ok(job)
     }

@@ -1,8 +1,10 @@
 //! Gathers the facts about a plan, and applies its rules.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
+use super::discover::Exclusions;
 use super::{Context, Kind, Report, policy, preset, settings};
 use crate::config::Config;
 use crate::config::preset_file::PresetFile;
@@ -11,12 +13,21 @@ use crate::model::read::{self, Reading};
 use crate::model::{ClaimKind, Plan};
 use crate::rules::plan::{ACCEPTANCE_MISSING, RepositoryFacts, Subject};
 use crate::rules::{self, readiness};
-use crate::source::{Finding, SourceFile};
+use crate::source::{Finding, SourceFile, absolute};
 
 pub(super) fn check_file(file: &Arc<SourceFile>, is_forced: bool, context: Context) -> Report {
     let mut report = Report::default();
-    for reading in read::read(file, is_forced) {
+    for reading in read::read(file, is_forced, context.files) {
         report.absorb(check(&reading, context));
+    }
+    // An excluded file of a folder that is one plan still orders the others, and gets no finding.
+    if report.findings.iter().any(|finding| finding.span.path() != file.path()) {
+        let exclusions = Exclusions::of(context.config);
+        let is_excluded = |path: &Path| exclusions.cover(&absolute(path));
+        let is_sibling = |path: &Path| path.parent() == file.path().parent();
+        report.findings.retain(|Finding { span, .. }| {
+            is_excluded(file.path()) || !(is_sibling(span.path()) && is_excluded(span.path()))
+        });
     }
     report
 }

@@ -72,8 +72,8 @@ impl Analysis {
     }
 }
 
-pub(super) fn plans_in(file: &Arc<SourceFile>, _files: &Files) -> Vec<Plan> {
-    read::read(file, false).into_iter().map(|reading| reading.plan).collect()
+pub(super) fn plans_in(file: &Arc<SourceFile>, files: &Files) -> Vec<Plan> {
+    read::read(file, false, files).into_iter().map(|reading| reading.plan).collect()
 }
 
 fn is_modified(path: &Path, files: &Files) -> bool {

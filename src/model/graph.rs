@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::order::Position;
-use super::{Order, Plan, Task};
+use super::{Order, Plan, Progress, Task};
 use crate::source::secret::mask;
 use crate::source::text::{clip, count, json_line, printable};
 
@@ -80,7 +80,7 @@ impl<'a> Graph<'a> {
                 let task = &self.plan.tasks[index];
                 let deps = self.plan.dep_ids(index).join(", ");
                 let after = if deps.is_empty() { deps } else { format!("  (after {deps})") };
-                let done = if task.is_open() { "" } else { "  [done]" };
+                let done = state(task).map(|state| format!("  [{state}]")).unwrap_or_default();
                 lines.push(format!("  {:<width$}  {}{after}{done}", task.id.value, title(task)));
             }
         }
@@ -161,7 +161,7 @@ impl<'a> Graph<'a> {
             "{}: {}{}",
             task.id,
             title(task),
-            if task.is_open() { "" } else { " (done)" }
+            state(task).map(|state| format!(" ({state})")).unwrap_or_default()
         ))
         .into_owned()
     }
@@ -197,6 +197,14 @@ impl<'a> Graph<'a> {
             groups: self.plan.groups.iter().map(|group| group.id.as_str()).collect(),
             tasks: self.plan.tasks.iter().enumerate().map(line).collect(),
         })
+    }
+}
+
+fn state(task: &Task) -> Option<&'static str> {
+    match task.progress {
+        Progress::Open | Progress::Started => None,
+        Progress::Done => Some("done"),
+        Progress::Dropped => Some("dropped"),
     }
 }
 

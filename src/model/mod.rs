@@ -1,5 +1,6 @@
 //! Plans of every format, read into one model; their order, units of work and digests.
 
+pub mod convert;
 mod digest;
 pub mod graph;
 mod grouping;
@@ -9,14 +10,17 @@ mod overlap;
 mod plan;
 pub mod read;
 pub mod record;
+mod requirements;
 mod schedule;
 pub mod shell;
 mod task;
+pub mod tick;
 
 pub use digest::{Digest, covered_fields};
 pub use grouping::Grouping;
 pub use order::Order;
 pub use overlap::{Conflict, conflicts};
 pub use plan::*;
+pub use requirements::{Citation, Requirements};
 pub use schedule::*;
 pub use task::*;

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Task;
+use super::{Requirements, Task};
 use crate::config::{Config, Layer, Origin, UnitSize};
-use crate::source::{Allow, SourceFile, Span, Spanned};
+use crate::source::{Allow, Edit, SourceFile, Span, Spanned};
 
 #[derive(Clone)]
 pub struct Plan {
@@ -23,8 +23,12 @@ pub struct Plan {
     pub gates: Vec<Gate>,
     /// As written: in document order, and with any duplicates.
     pub tasks: Vec<Task>,
+    /// Steps with ids, states and dependencies of their own; `group` names the task that holds
+    /// each. They are checked, and never scheduled.
+    pub subtasks: Vec<Task>,
     pub groups: Vec<Group>,
     pub wave_table: Option<WaveTable>,
+    pub requirements: Option<Requirements>,
     pub allows: Vec<Allow>,
     /// Where it asks for a stub in place of real checks.
     pub stub_mode: Option<Span>,
@@ -79,6 +83,10 @@ pub struct Gate {
 }
 
 impl Gate {
+    pub fn open(id: Spanned<String>, question: String, span: Span) -> Self {
+        Self { id, question, is_open: true, answer: None, span }
+    }
+
     /// An answer in `decisions` comes before the plan's own.
     pub fn answer<'a>(&'a self, config: &'a Config) -> Option<&'a str> {
         let own = self.answer.as_ref().filter(|_| !self.is_open);
@@ -91,17 +99,30 @@ impl Gate {
 pub struct Group {
     pub id: Spanned<String>,
     pub title: String,
+    /// `None` unless the group has a box of its own.
+    pub own_box: Option<GroupBox>,
+}
+
+/// A box that stands for several tasks.
+#[derive(Clone, Debug)]
+pub struct GroupBox {
+    /// As indices.
+    pub tasks: Vec<usize>,
+    /// What ticks it. `None` if it is ticked.
+    pub tick: Option<Edit>,
 }
 
 impl Group {
     pub fn new(id: Spanned<String>, title: &str) -> Self {
-        Self { id, title: title.to_owned() }
+        Self { id, title: title.to_owned(), own_box: None }
     }
 }
 
 /// A summary of the waves that the author keeps beside the tasks.
 #[derive(Clone, Debug)]
 pub struct WaveTable {
+    /// What the format calls it: a table, or a block.
+    pub noun: &'static str,
     pub span: Span,
     pub rows: Vec<WaveRow>,
 }
@@ -125,8 +146,10 @@ impl Plan {
             context: Vec::new(),
             gates: Vec::new(),
             tasks: Vec::new(),
+            subtasks: Vec::new(),
             groups: Vec::new(),
             wave_table: None,
+            requirements: None,
             allows: Vec::new(),
             stub_mode: None,
             unread: Vec::new(),

@@ -1,9 +1,10 @@
 //! A task as its author wrote it.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use crate::config::preset::Seat;
-use crate::source::{PathPattern, Span, Spanned};
+use crate::source::{Edit, PathPattern, Span, Spanned};
 
 #[derive(Clone, Debug)]
 pub struct Task {
@@ -19,11 +20,15 @@ pub struct Task {
     pub deps: Vec<Spanned<String>>,
     /// Tasks that the format puts before it, by document order or priority, as indices.
     pub follows: Vec<usize>,
+    /// The mark, such as `[P]`, that lets it run beside its neighbours.
+    pub parallel_mark: Option<Span>,
     /// The tasks that it says it blocks. `None` if it does not say.
     pub blocks: Option<Spanned<Vec<Spanned<String>>>>,
     pub wave: Option<Spanned<u32>>,
     pub phase: Option<Spanned<u32>>,
     pub claims: Vec<Claim>,
+    /// Where a fix can add claims.
+    pub claims_end: Option<ListEnd>,
     /// Paths that must exist afterwards.
     pub artifacts: Vec<Spanned<PathPattern>>,
     pub inputs: Vec<Spanned<String>>,
@@ -36,6 +41,9 @@ pub struct Task {
     pub red: bool,
     pub bootstrap: bool,
     pub progress: Progress,
+    /// Its group may be done without it.
+    pub is_optional: bool,
+    pub tick: Tick,
     pub known_bad: Option<Spanned<String>>,
     /// Keys that start with `x-`.
     pub extensions: BTreeMap<String, serde_json::Value>,
@@ -50,16 +58,38 @@ pub enum Progress {
     /// Open, with some boxes ticked.
     Started,
     Done,
+    /// Cancelled or deferred: it is not run, and it is not done.
+    Dropped,
+}
+
+/// How a task is marked as done in its plan's own notation.
+#[derive(Clone, Debug)]
+pub enum Tick {
+    /// Empty if the plan has no place for the mark.
+    Edits(Vec<Edit>),
+    /// It is done once this file exists.
+    Summary(PathBuf),
+}
+
+/// The end of a list as it was written.
+#[derive(Clone, Debug)]
+pub struct ListEnd {
+    pub at: Span,
+    /// What stands between two items.
+    pub separator: String,
+    pub is_empty: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Step {
     pub text: Spanned<String>,
+    /// The files that it says it writes, which its task should claim.
+    pub files: Vec<Spanned<PathPattern>>,
 }
 
 impl Step {
     pub fn new(text: Spanned<String>) -> Self {
-        Self { text }
+        Self { text, files: Vec::new() }
     }
 }
 
@@ -152,10 +182,12 @@ impl Task {
             group: None,
             deps: Vec::new(),
             follows: Vec::new(),
+            parallel_mark: None,
             blocks: None,
             wave: None,
             phase: None,
             claims: Vec::new(),
+            claims_end: None,
             artifacts: Vec::new(),
             inputs: Vec::new(),
             criteria: Vec::new(),
@@ -166,6 +198,8 @@ impl Task {
             red: false,
             bootstrap: false,
             progress: Progress::Open,
+            is_optional: false,
+            tick: Tick::Edits(Vec::new()),
             known_bad: None,
             extensions: BTreeMap::new(),
             malformed: false,

@@ -14,6 +14,9 @@ pub struct Args {
     /// Include this plan's own settings
     #[arg(value_name = "PLAN")]
     plan: Option<String>,
+    /// The tag to use, in a Taskmaster file that has several
+    #[arg(long, value_name = "TAG", requires = "plan")]
+    tag: Option<String>,
     #[command(flatten)]
     flags: SettingFlags,
 }
@@ -23,7 +26,7 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
     let config = match args.plan {
         None => Config::load(Project::current())?.with_flags(&flags),
         Some(plan) => {
-            let (reading, config) = PlanArg::named(plan).load(&flags)?;
+            let (reading, config) = PlanArg::named(plan, args.tag).load(&flags)?;
             let written = reading.plan.settings.written("").map(|node| &node.span);
             if let Some(fault) = reading
                 .findings

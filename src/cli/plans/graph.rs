@@ -3,9 +3,7 @@
 use crate::cli::shared::PlanArg;
 use crate::cli::{Exit, Fatal, output};
 use crate::config::{Config, Project};
-use crate::lint;
 use crate::model::graph::Graph;
-use crate::source::text::{count, printable};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,15 +32,7 @@ pub fn run(args: &Args) -> Result<Exit, Fatal> {
             Format::Dot => graph.dot(),
             Format::Json => graph.json(),
         })?;
-        let findings = lint::plan::examine(&reading, &reading.plan.configure(&base)).findings;
-        let errors = findings.iter().filter(|finding| finding.is_error()).count();
-        if errors > 0 {
-            let path = reading.plan.path.display();
-            output::note(printable(&format!(
-                "{path} has {}; `harness lint` shows them.",
-                count(errors, "error")
-            )));
-        }
+        super::note_errors(&reading, &reading.plan.configure(&base));
     }
     Ok(Exit::Success)
 }

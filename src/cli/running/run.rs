@@ -116,7 +116,7 @@ fn resume_arguments(plan: &PlanArg, overrides: &Overrides) -> Vec<String> {
         overrides.jobs.map(|jobs| format!("--jobs={jobs}")),
         overrides.budget.map(|budget| format!("--budget={budget}")),
     ];
-    [plan.plan.clone()].into_iter().chain(flags.into_iter().flatten()).collect()
+    plan.words().into_iter().chain(flags.into_iter().flatten()).collect()
 }
 
 /// An empty answer leaves the gate open, for preflight to report.

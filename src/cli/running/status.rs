@@ -18,6 +18,9 @@ pub struct Args {
     /// A plan's path, or its slug. Without one, every run of this repository
     #[arg(value_name = "PLAN")]
     plan: Option<String>,
+    /// The tag to use, in a Taskmaster file that has several
+    #[arg(long, value_name = "TAG", requires = "plan")]
+    tag: Option<String>,
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
     /// Tell one task's story, attempt by attempt
@@ -42,7 +45,7 @@ struct Loaded {
 
 pub fn run(args: &Args) -> Result<Exit, Fatal> {
     let runs = match &args.plan {
-        Some(plan) => vec![of_plan(plan)?],
+        Some(plan) => vec![of_plan(plan, args.tag.clone())?],
         None => all(&Project::current())?,
     };
     match (args.format, &args.task) {
@@ -91,9 +94,9 @@ fn only(runs: Vec<Loaded>) -> Result<Loaded, Fatal> {
     })
 }
 
-fn of_plan(name: &str) -> Result<Loaded, Fatal> {
+fn of_plan(name: &str, tag: Option<String>) -> Result<Loaded, Fatal> {
     let project = Project::current();
-    let (reading, config) = match (PlanArg { plan: name.to_owned() }).load(&Overrides::default()) {
+    let (reading, config) = match PlanArg::named(name.to_owned(), tag).load(&Overrides::default()) {
         Ok(loaded) => loaded,
         // A run outlives its plan.
         Err(_) if !name.contains('/') && journal_path(&project.root, name).exists() => {
@@ -107,8 +110,11 @@ fn of_plan(name: &str) -> Result<Loaded, Fatal> {
 fn of_slug(project: &Project, slug: &str) -> Result<Loaded, Fatal> {
     let journal = Journal::read(&journal_path(&project.root, slug)).map_err(refused)?;
     let started = journal.and_then(|journal| journal.run.started);
-    let plan = started.map(|started| PlanArg {
-        plan: project.root.join(started.plan).to_string_lossy().into_owned(),
+    let plan = started.map(|started| {
+        PlanArg::named(
+            project.root.join(started.plan).to_string_lossy().into_owned(),
+            Some(slug.into()),
+        )
     });
     let loaded = plan
         .and_then(|plan| plan.load(&Overrides::default()).ok())

@@ -132,16 +132,22 @@ fn prose(text: &str) -> String {
 
 /// A box follows a list marker or a `·`; `items[x]` in a code sample is none.
 fn unticked(line: &str) -> String {
-    let mut line = line.to_owned();
-    for ticked in [" [x]", " [X]", " [-]", "\t[x]", "\t[X]"] {
-        let boxes: Vec<usize> = line.match_indices(ticked).map(|(at, _)| at).collect();
-        for at in boxes {
-            if line[..at].trim_end().ends_with(['-', '*', '+', '·', '.', ')', '#']) {
-                line.replace_range(at + 2..at + 3, " ");
-            }
+    let mut pieces = line.split('[');
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let marker = plain.trim_end();
+        let is_listed = marker.ends_with(['-', '*', '+', '·', '.', ')', '#'])
+            && (marker.len() < plain.len() || marker.trim_start().len() == 1);
+        let is_mark = |mark: &str| {
+            ["x", "X"].contains(&mark)
+                || mark.chars().count() <= 2 && !mark.contains(char::is_alphanumeric)
+        };
+        match piece.split_once(']').filter(|(mark, _)| is_listed && is_mark(mark.trim())) {
+            Some((_, rest)) => plain.extend(["[ ]", rest]),
+            None => plain.extend(["[", piece]),
         }
     }
-    line
+    plain
 }
 
 #[cfg(test)]

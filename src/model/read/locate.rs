@@ -1,45 +1,86 @@
 //! Turns the `PLAN` of a command line, a path or a slug, into a plan.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Reading, read};
+use super::siblings::{entries, name_of};
+use super::{Reading, checklist, extension, is_candidate, is_in_phase, ralph, read, taskmaster};
 use crate::config::Project;
 use crate::model::slug;
 use crate::source::text::{list, nearest, quoted};
-use crate::source::{Problem, SourceFile};
+use crate::source::{Files, Problem, SourceFile};
 
 const FOLDERS: [&str; 3] = ["plans", "docs/plans", "docs/superpowers/plans"];
+
+/// Where other tools keep a folder for each plan.
+const PARENTS: [&str; 5] =
+    ["specs", ".kiro/specs", "openspec/changes", ".planning/phases", ".planning/quick"];
+
+/// Where Taskmaster and Ralph keep their JSON.
+const JSON_FOLDERS: [&str; 6] =
+    ["", "tasks", ".taskmaster", ".taskmaster/tasks", "ralph", "scripts/ralph"];
 
 /// Every plan that the name stands for. Only a file with several plans gives more than one.
 pub fn locate(name: &str, project: &Project) -> Result<Vec<Reading>, Problem> {
     let places = [PathBuf::from(name), project.path(name)];
-    match places.iter().find(|path| path.is_file()) {
-        Some(path) => open(path, true),
+    let named = |path: &PathBuf| if path.is_file() { Some(path.clone()) } else { plan_in(path) };
+    match places.iter().find_map(named) {
+        Some(path) => open(&path, true),
         None => by_slug(name, project),
     }
 }
 
 fn open(path: &Path, is_forced: bool) -> Result<Vec<Reading>, Problem> {
     let file = SourceFile::load(path).map_err(|error| Problem::unreadable(path, error))?;
-    Ok(read(&file, is_forced))
+    Ok(read(&file, is_forced, &Files::default()))
+}
+
+/// A file that stands for the folder's plan.
+fn plan_in(folder: &Path) -> Option<PathBuf> {
+    let is_usual = |path: &Path| {
+        [checklist::FILE_NAME, ralph::FILE_NAME, taskmaster::FILE_NAME]
+            .contains(&&*name_of(path).to_lowercase())
+    };
+    let tagged = folder.ends_with(".taskmaster").then(|| folder.join("tasks"));
+    let mut files =
+        entries(folder).into_iter().chain(tagged.into_iter().flat_map(|inner| entries(&inner)));
+    files.find(|path| is_usual(path) || is_in_phase(path, &Files::default()))
 }
 
 fn by_slug(name: &str, project: &Project) -> Result<Vec<Reading>, Problem> {
-    let entries = FOLDERS.iter().flat_map(|folder| fs::read_dir(project.path(folder))).flatten();
-    let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    let mut plans: Vec<Reading> =
-        paths.iter().flat_map(|path| open(path, false)).flatten().collect();
-    let slugs: Vec<String> = plans.iter().map(|reading| reading.plan.slug.clone()).collect();
+    let inside = |folder: &&str| {
+        let found = entries(&project.path(folder)).into_iter();
+        found.map(|path| path.strip_prefix(".").map_or(path.clone(), Path::to_owned))
+    };
+    let folders: Vec<PathBuf> =
+        PARENTS.iter().flat_map(inside).filter(|path| path.is_dir()).collect();
+    let is_json = |path: &PathBuf| extension(path) == "json" && is_candidate(path);
+    let paths = (FOLDERS.iter().flat_map(inside))
+        .chain(JSON_FOLDERS.iter().flat_map(inside).filter(is_json))
+        .chain(
+            folders
+                .iter()
+                .filter(|folder| is_called(&name_of(folder), name))
+                .filter_map(|folder| plan_in(folder)),
+        );
+    let mut plans: Vec<Reading> = paths.flat_map(|path| open(&path, false)).flatten().collect();
+    let mut slugs: Vec<String> = plans.iter().map(|reading| reading.plan.slug.clone()).collect();
     plans.retain(|reading| answers_to(reading, name));
+    plans.dedup_by(|a, b| (&a.plan.path, &a.plan.slug) == (&b.plan.path, &b.plan.slug));
     let found: Vec<PathBuf> = plans.iter().map(|reading| reading.plan.path.clone()).collect();
     plans.retain(|Reading { plan, .. }| {
         let twin = plan.path.with_extension("jsonl");
         plan.path == twin || !found.contains(&twin)
     });
     match plans.len() {
-        0 => Err(not_found(name, &slugs)),
+        0 => {
+            slugs.extend(
+                folders
+                    .iter()
+                    .filter(|folder| plan_in(folder).is_some())
+                    .map(|folder| name_of(folder)),
+            );
+            Err(not_found(name, &slugs))
+        }
         1 => Ok(plans),
         _ => {
             let paths = list(plans.iter().map(|reading| reading.plan.path.display()), "and");
@@ -51,9 +92,18 @@ fn by_slug(name: &str, project: &Project) -> Result<Vec<Reading>, Problem> {
 
 fn answers_to(reading: &Reading, name: &str) -> bool {
     let stem = reading.plan.path.file_stem().unwrap_or_default().to_string_lossy();
-    let wanted = slug(name);
-    let names = [&reading.plan.slug, &*stem, without_date(&stem)];
-    !name.contains('/') && names.iter().any(|own| slug(own) == wanted)
+    let is_one_of_many = reading.plan.path.ends_with(taskmaster::FILE_NAME)
+        || reading.plan.path.ends_with(checklist::FILE_NAME);
+    is_called(&reading.plan.slug, name) || !is_one_of_many && is_called(&stem, name)
+}
+
+/// A name may be given without the date or the number in front of it.
+fn is_called(own: &str, name: &str) -> bool {
+    let unnumbered = own
+        .split_once('-')
+        .filter(|(number, _)| number.len() <= 4 && number.parse::<f32>().is_ok());
+    let names = [own, without_date(own), unnumbered.map_or(own, |(_, rest)| rest)];
+    !name.contains('/') && names.iter().any(|own| slug(own) == slug(name))
 }
 
 /// `2026-01-31-name` and `20260131-name` give `name`.
@@ -70,7 +120,7 @@ fn without_date(stem: &str) -> &str {
 
 fn not_found(name: &str, slugs: &[String]) -> Problem {
     let cause = format!(
-        "no plan {}: it is neither a file nor a slug in {}",
+        "no plan {}: it is neither a file nor a slug in {}, nor a spec folder, a phase or a tag",
         quoted(name),
         list(FOLDERS, "or")
     );

@@ -3,19 +3,19 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{MAX_TASKS, Reading};
+use super::{MAX_TASKS, Reading, object};
 use crate::config::preset::Seat;
 use crate::config::{Layer, UnitSize};
 use crate::model::{
     Check, Claim, ClaimKind, Command, Context, ContextKind, Criterion, Gate, Group, Notation, Plan,
-    Progress, Step, Task, slug,
+    Progress, Step, Task, Tick, slug,
 };
 use crate::source::schema::{Schema, newer_version};
 use crate::source::text::{list, nearest, quoted};
 use crate::source::tree::{Node, Parsed, Value};
-use crate::source::{Allow, Finding, SourceFile, Spanned, json, rule};
+use crate::source::{Finding, SourceFile, Spanned, json, rule};
 
-static NOTATION: Notation = Notation {
+pub(super) static NOTATION: Notation = Notation {
     dialect: "native",
     is_native: true,
     unit: UnitSize::Group,
@@ -97,7 +97,9 @@ impl Reader {
         let malformed = !faults.is_empty();
         let named = |fault: Finding| Finding { id: id.as_deref().cloned(), ..fault };
         self.findings.extend(faults.into_iter().map(named));
-        self.allows(node, *kind == "meta");
+        let file = node.span.file();
+        let scope = if *kind == "meta" { file.span_of(file.text()) } else { node.span.clone() };
+        object::add_allows(&mut self.plan, node, &scope);
         match (*kind, id) {
             ("meta", _) => self.meta(node),
             ("task", Some(id)) => self.plan.tasks.push(Task { malformed, ..task(node, id) }),
@@ -129,18 +131,6 @@ impl Reader {
         self.plan.stub_mode =
             mode.filter(|mode| mode.eq_ignore_ascii_case("stub")).map(|mode| mode.span);
         self.meta = Some(node.clone());
-    }
-
-    fn allows(&mut self, node: &Node, covers_file: bool) {
-        let file = node.span.file();
-        for entry in node.get("allow").map_or(&[][..], Node::entries) {
-            self.plan.allows.push(Allow {
-                rule: entry.key.clone(),
-                reason: entry.value.as_str().unwrap_or_default().trim().to_owned(),
-                span: entry.key.span.clone(),
-                scope: if covers_file { file.span_of(file.text()) } else { node.span.clone() },
-            });
-        }
     }
 }
 
@@ -205,6 +195,7 @@ fn task(node: &Node, id: Spanned<String>) -> Task {
         red: node.is_true_at("red"),
         bootstrap: node.is_true_at("bootstrap"),
         progress: if node.is_true_at("done") { Progress::Done } else { Progress::Open },
+        tick: Tick::Edits(Vec::from_iter(object::set(node, "done", "true"))),
         known_bad: node.text_at("known_bad"),
         extensions: extensions
             .map(|entry| (entry.key.value.clone(), entry.value.to_json()))

@@ -3,34 +3,38 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::Subject;
-use crate::model::Order;
+use crate::model::{Order, Task};
 use crate::source::rule::rule;
 use crate::source::{Finding, Rule, Span};
 
 pub static RULE: Rule = rule!("dependency-cycle", Error, Always);
 
 pub fn check(subject: &Subject) -> Vec<Finding> {
-    let Subject { plan, order, .. } = subject;
-    let id = |task: usize| plan.tasks[task].id.as_str();
+    let Subject { plan, order, subtask_order, .. } = subject;
+    [cycles(subject, &plan.tasks, order), cycles(subject, &plan.subtasks, subtask_order)].concat()
+}
+
+fn cycles(subject: &Subject, tasks: &[Task], order: &Order) -> Vec<Finding> {
+    let id = |task: usize| tasks[task].id.as_str();
     let report = |members: &[usize]| {
         let path = shortest_cycle(order, members[0]);
         let ids: Vec<&str> = path.iter().map(|&task| id(task)).collect();
-        let mut links = path.windows(2).map(|pair| link(subject, pair[0], pair[1]));
+        let mut links = path.windows(2).map(|pair| link(&tasks[pair[0]], &tasks[pair[1]]));
         let (span, label) = links.next()?;
         let message = match path.len() {
             2 => format!("a task depends on itself: {}", ids.join(" → ")),
             _ => format!("tasks wait for each other in a cycle: {}", ids.join(" → ")),
         };
-        let finding = Finding::new(&RULE, span, message).id(id(members[0])).label(label);
+        let finding =
+            subject.charged_to(&tasks[members[0]], Finding::new(&RULE, span, message).label(label));
         let finding = links.fold(finding, |finding, (span, label)| finding.related(span, label));
-        Some(finding.help(format!("remove one of these from {}", plan.notation.deps)))
+        Some(finding.help(format!("remove one of these from {}", subject.plan.notation.deps)))
     };
     order.cycles().filter_map(report).collect()
 }
 
 /// Where a task comes to wait for another, and that in words.
-fn link<'a>(subject: &Subject<'a>, from: usize, to: usize) -> (&'a Span, String) {
-    let (task, dep) = (&subject.plan.tasks[from], &subject.plan.tasks[to]);
+fn link<'a>(task: &'a Task, dep: &Task) -> (&'a Span, String) {
     match task.deps.iter().find(|stated| stated.value == *dep.id) {
         Some(stated) => (&stated.span, format!("{} depends on {}", task.id, dep.id)),
         None => (&task.id.span, format!("{} comes after {} in the plan", task.id, dep.id)),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Subject;
 use crate::source::rule::rule;
 use crate::source::text::quoted;
-use crate::source::{Finding, Rule, Spanned};
+use crate::source::{Edit, Finding, Rule, Safety, Span, Spanned};
 
 pub static RULE: Rule = rule!("duplicate-id", Error, Always);
 
@@ -14,6 +14,14 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
     let mut findings = repeated("task", plan.tasks.iter().map(|task| &task.id));
     findings.extend(repeated("gate", plan.gates.iter().map(|gate| &gate.id)));
     findings.extend(repeated("group", plan.groups.iter().map(|group| &group.id)));
+    // The subtasks of a repeated task repeat too, which is the same mistake.
+    if findings.is_empty() {
+        let subtasks = repeated("subtask", plan.subtasks.iter().map(|subtask| &subtask.id));
+        let charge = |finding: Finding| {
+            Some(subject.charged_to(subject.find(finding.id.as_ref()?)?, finding))
+        };
+        findings.extend(subtasks.into_iter().filter_map(charge));
+    }
     findings.extend(groups_named_like_tasks(subject));
     for task in plan
         .tasks
@@ -28,7 +36,7 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
             repeated("criterion", ids.iter()).into_iter().map(|finding| finding.id(&task.id)),
         );
     }
-    findings
+    subject.as_habit(findings)
 }
 
 fn repeated<'a>(noun: &str, ids: impl Iterator<Item = &'a Spanned<String>>) -> Vec<Finding> {
@@ -64,4 +72,16 @@ fn clash(again: &Spanned<String>, first: &Spanned<String>, message: String) -> F
         .label("used again here")
         .related(&first.span, "first used here")
         .help("give one of them another id, or remove the repeat")
+        .fix(Safety::Unsafe, "remove the repeated line", stutter(&first.span, &again.span))
+}
+
+/// Removes the first of two lines that say the same from their id on, with nothing between them.
+fn stutter(first: &Span, again: &Span) -> Option<Edit> {
+    let file = first.file();
+    let (own, next) = (file.line_range(first.line())?, file.line_range(again.line())?);
+    let text = |range| file.text().get(range).map(str::trim);
+    let is_repeat = first.path() == again.path()
+        && text(own.end..next.start)?.is_empty()
+        && text(first.range().start..own.end) == text(again.range().start..next.end);
+    is_repeat.then(|| Edit::new(file.span(own.start..next.start), ""))
 }

@@ -6,7 +6,7 @@ use super::Subject;
 use crate::model::{Claim, Conflict, conflicts};
 use crate::source::rule::rule;
 use crate::source::text::{list, quoted};
-use crate::source::{Finding, Rule, Severity};
+use crate::source::{Edit, Finding, Rule, Safety, Severity};
 
 pub static RULE: Rule = rule!("file-conflict", Error, IfError);
 
@@ -20,9 +20,48 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
             stated.iter().map(|conflict| conflict.path.as_str()).collect();
         let guessed = conflicts(tasks, &subject.order, |_| true);
         let new = guessed.iter().filter(|conflict| !reported.contains(conflict.path.as_str()));
-        findings.extend(new.filter_map(|conflict| report(subject, conflict)));
+        let parts = new.flat_map(|conflict| by_stage(subject, conflict));
+        findings.extend(parts.filter_map(|conflict| report(subject, &conflict)));
     }
     findings
+}
+
+/// A file may be contested in several runs of parallel tasks that have nothing to do with each other.
+fn by_stage<'a>(subject: &Subject, conflict: &Conflict<'a>) -> Vec<Conflict<'a>> {
+    let mut claims = conflict.claims.clone();
+    claims.sort_by_key(|&(task, _)| subject.order.position(task));
+    let stages: Vec<_> = claims.chunk_by(|a, b| subject.order.may_run_together(a.0, b.0)).collect();
+    let parts = if stages.iter().all(|stage| stage.len() > 1) {
+        stages
+    } else {
+        vec![&conflict.claims[..]]
+    };
+    parts
+        .into_iter()
+        .map(|claims| Conflict { path: conflict.path, claims: claims.to_vec() })
+        .collect()
+}
+
+/// Takes the mark off each task but the first, where the format has one.
+fn guessed(finding: Finding, subject: &Subject, conflict: &Conflict) -> Finding {
+    let later = conflict.claims.iter().skip(1).map(|&(task, _)| &subject.plan.tasks[task]);
+    let marks: Vec<_> =
+        later.filter_map(|task| Some((task, task.parallel_mark.as_ref()?))).collect();
+    let finding = finding.severity(Severity::Warning).series("guessed");
+    let Some((_, mark)) = marks.first().filter(|_| !subject.order.has_barriers()) else {
+        let way =
+            if subject.order.has_barriers() { "move one to another wave" } else { "order them" };
+        return finding
+            .help(format!("a run keeps these tasks apart; {way}, to say so in the plan"));
+    };
+    let step = format!("drop {}", quoted(mark.text()));
+    let names = list(marks.iter().map(|(task, _)| quoted(&task.id)), "and");
+    let edits = marks.iter().map(|&(_, mark)| Edit::new(mark.clone(), ""));
+    finding.help(format!("{step} from {names}: it promises that they write different files")).fix(
+        Safety::Unsafe,
+        step,
+        edits,
+    )
 }
 
 fn report(subject: &Subject, conflict: &Conflict) -> Option<Finding> {
@@ -65,10 +104,7 @@ fn report(subject: &Subject, conflict: &Conflict) -> Option<Finding> {
         ),
     };
     Some(match is_guessed {
-        true => finding
-            .severity(Severity::Warning)
-            .series("guessed")
-            .help("a run keeps these tasks apart; order them, to say so in the plan"),
+        true => guessed(finding, subject, conflict),
         false => finding.help(help),
     })
 }

@@ -10,6 +10,7 @@ mod acceptance_vacuous;
 mod blocks_mismatch;
 mod claim_forbidden;
 mod claim_not_found;
+mod claim_undeclared;
 mod decision_unresolved;
 mod dependency_cycle;
 mod digest_incomplete;
@@ -22,6 +23,7 @@ mod plan_empty;
 mod stub_gate;
 mod subject;
 mod unknown_dependency;
+mod unknown_requirement;
 mod wave_order;
 mod wave_table;
 
@@ -42,8 +44,10 @@ pub static REGISTRY: &[(&Rule, Check)] = &[
     (&wave_table::RULE, wave_table::check),
     (&blocks_mismatch::RULE, blocks_mismatch::check),
     (&done_out_of_order::RULE, done_out_of_order::check),
+    (&claim_undeclared::RULE, claim_undeclared::check),
     (&claim_not_found::RULE, claim_not_found::check),
     (&claim_forbidden::RULE, claim_forbidden::check),
+    (&unknown_requirement::RULE, unknown_requirement::check),
     (&acceptance_missing::RULE, acceptance_missing::check),
     (&acceptance_unbound::RULE, acceptance_unbound::check),
     (&acceptance_prose::RULE, acceptance_prose::check),

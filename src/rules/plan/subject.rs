@@ -13,6 +13,7 @@ pub struct Subject<'a> {
     pub plan: &'a Plan,
     pub config: &'a Config,
     pub order: Order,
+    pub subtask_order: Order,
     pub grouping: Grouping,
     /// `None` outside a repository, where rules that need one are silent.
     pub repository: Option<RepositoryFacts>,
@@ -66,11 +67,44 @@ impl<'a> Subject<'a> {
                 script,
             }
         });
-        Self { plan, config, order, grouping, repository, commands: commands.collect() }
+        let subtask_order = Order::of(&plan.subtasks);
+        Self {
+            plan,
+            config,
+            order,
+            subtask_order,
+            grouping,
+            repository,
+            commands: commands.collect(),
+        }
     }
 
     pub fn tasks(&self) -> impl Iterator<Item = (usize, &'a Task)> + use<'a> {
         self.plan.tasks.iter().enumerate()
+    }
+
+    pub fn tasks_and_subtasks(&self) -> impl Iterator<Item = &'a Task> + use<'a> {
+        self.plan.tasks.iter().chain(&self.plan.subtasks)
+    }
+
+    /// The first task or subtask with this id.
+    pub fn find(&self, id: &str) -> Option<&'a Task> {
+        let task = self.order.index_of(id).map(|index| &self.plan.tasks[index]);
+        task.or_else(|| Some(&self.plan.subtasks[self.subtask_order.index_of(id)?]))
+    }
+
+    /// The task that holds this one, if it is a subtask.
+    pub fn parent(&self, task: &Task) -> Option<&'a Task> {
+        let parent = self.find(task.group.as_ref()?)?;
+        (parent.span.contains(&task.span) && parent.span != task.span).then_some(parent)
+    }
+
+    /// A fault among the subtasks of a task that will not be run stops nothing.
+    pub fn charged_to(&self, task: &Task, finding: Finding) -> Finding {
+        Finding {
+            is_advisory: self.parent(task).is_some_and(|parent| !parent.is_open()),
+            ..finding.id(&task.id)
+        }
     }
 
     pub fn open_tasks(&self) -> impl Iterator<Item = &'a Task> + use<'a> {

@@ -15,50 +15,61 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
     let entries =
         || table.rows.iter().flat_map(|row| row.tasks.iter().map(move |entry| (row, entry)));
     let listed: HashSet<&str> = entries().map(|(_, entry)| entry.as_str()).collect();
-    let omitted: Vec<&Task> =
-        subject.plan.tasks.iter().filter(|task| !listed.contains(task.id.as_str())).collect();
-    let wrong = entries().filter_map(|(row, entry)| disagreement(subject, row, entry));
+    let places: HashSet<usize> = entries().map(|(_, entry)| entry.span.range().start).collect();
+    // A task may have its wave from the entry of its group.
+    let is_listed = |task: &Task| {
+        listed.contains(task.id.as_str())
+            || task.wave.as_ref().is_some_and(|wave| places.contains(&wave.span.range().start))
+    };
+    let omitted: Vec<&Task> = subject.plan.tasks.iter().filter(|task| !is_listed(task)).collect();
+    let wrong = entries().filter_map(|(row, entry)| disagreement(subject, table.noun, row, entry));
     wrong.chain(omission(table, &omitted)).collect()
 }
 
-fn disagreement(subject: &Subject, row: &WaveRow, entry: &Spanned<String>) -> Option<Finding> {
+fn disagreement(
+    subject: &Subject,
+    noun: &str,
+    row: &WaveRow,
+    entry: &Spanned<String>,
+) -> Option<Finding> {
     let name = quoted(entry);
     let Some(index) = subject.order.index_of(entry) else {
         let is_group = subject.plan.groups.iter().any(|group| group.id.value == entry.value);
         let finding = Finding::new(
             &RULE,
             &entry.span,
-            format!("the wave table lists {name}, which is not a task"),
+            format!("the wave {noun} lists {name}, which is not a task"),
         );
-        return (!is_group)
-            .then(|| finding.id(entry).help("correct the id, or remove it from the table"));
+        return (!is_group).then(|| {
+            finding.id(entry).help(format!("correct the id, or remove it from the {noun}"))
+        });
     };
     let own = subject.plan.tasks[index].wave.as_ref().filter(|own| own.value != *row.wave)?;
     let message =
-        format!("the wave table puts task {name} in wave {}, but it is in wave {own}", row.wave);
+        format!("the wave {noun} puts task {name} in wave {}, but it is in wave {own}", row.wave);
     Some(
         Finding::new(&RULE, &entry.span, message)
             .id(entry)
             .label(format!("{name} is listed under wave {}", row.wave))
             .related(&own.span, format!("{name} is in wave {own}"))
-            .help("correct the table: a run follows the task")
+            .help(format!("correct the {noun}: a run follows the task"))
             .series("disagreements"),
     )
 }
 
 fn omission(table: &WaveTable, omitted: &[&Task]) -> Option<Finding> {
     let (first, others) = omitted.split_first()?;
+    let noun = table.noun;
+    let label = format!("in no wave of the {noun}");
     let names = list(omitted.iter().map(|task| quoted(&task.id)), "and");
     let message =
-        format!("the wave table omits task{} {names}", if others.is_empty() { "" } else { "s" });
+        format!("the wave {noun} omits task{} {names}", if others.is_empty() { "" } else { "s" });
+    let finding = Finding::new(&RULE, &first.id.span, message).id(&first.id).label(&label);
     let finding =
-        Finding::new(&RULE, &first.id.span, message).id(&first.id).label("in no wave of the table");
-    let finding = others
-        .iter()
-        .fold(finding, |finding, task| finding.related(&task.id.span, "in no wave of the table"));
+        others.iter().fold(finding, |finding, task| finding.related(&task.id.span, &label));
     let edits = omitted.iter().map(|task| addition(table, task)).collect::<Option<Vec<Edit>>>();
     let help = if others.is_empty() { "add it to its wave" } else { "add each to its wave" };
-    Some(finding.related(&table.span, "the table").help(help).fix(
+    Some(finding.related(&table.span, format!("the {noun}")).help(help).fix(
         Safety::Safe,
         "complete the table",
         edits.unwrap_or_default(),

@@ -23,8 +23,9 @@ pub struct Body {
     pub steps: Vec<Step>,
     pub criteria: Vec<Criterion>,
     pub has_red_run: bool,
-    pub boxes: usize,
     pub ticked: usize,
+    /// The inside of each box that is not ticked.
+    pub unticked: Vec<Span>,
     pub findings: Vec<Finding>,
 }
 
@@ -49,7 +50,7 @@ impl Body {
 
     pub fn is_plan_like(&self) -> bool {
         self.states_order()
-            || self.boxes > 0
+            || self.ticked + self.unticked.len() > 0
             || !self.claims.is_empty()
             || self.criteria.iter().any(Criterion::is_command)
     }
@@ -92,8 +93,10 @@ impl<'a> Reader<'a> {
         let boxed = checkbox(whole.text()).filter(|_| whole.opens_item);
         let prose = &boxed.map_or_else(|| whole.clone(), |(_, rest)| whole.part(rest));
         if boxed.is_some() {
-            let marks = whole.text().split('·').filter_map(|each| checkbox(each.trim_start()));
-            marks.for_each(|(mark, _)| self.count_box(mark));
+            whole
+                .text()
+                .split('·')
+                .for_each(|each| self.count_box(&whole.part(each.trim_start()).span));
         }
         let title = step_title(prose.text());
         let is_list_item = self.list.is_some_and(|(label, depth)| {
@@ -122,9 +125,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn count_box(&mut self, mark: char) {
-        self.body.boxes += 1;
-        self.body.ticked += usize::from(mark == 'x');
+    fn count_box(&mut self, text: &Span) {
+        match checkbox(text.text()) {
+            Some(('x', _)) => self.body.ticked += 1,
+            Some(_) => self.body.unticked.push(text.slice(1..text.text().find(']').unwrap_or(1))),
+            None => {}
+        }
     }
 
     fn part(&mut self, Part { label, body }: &Part, is_list_item: bool, is_step: bool) {

@@ -12,11 +12,12 @@ use std::sync::Arc;
 use super::Reading;
 use super::document::Block;
 use crate::config::{Layer, UnitSize};
-use crate::model::{Context, ContextKind, Notation, Plan, Progress, Task, slug};
+use crate::model::{Context, ContextKind, Notation, Plan, Progress, Task, Tick, slug};
 use crate::source::tree::Parsed;
-use crate::source::{Finding, Severity, SourceFile, Span, Spanned, frontmatter, yaml};
+use crate::source::{Edit, Finding, Severity, SourceFile, Span, Spanned, frontmatter, yaml};
 use body::Body;
 use ids::Ids;
+pub use outline::task_heading;
 use outline::{Outline, Section};
 
 static NOTATION: Notation = Notation {
@@ -33,8 +34,7 @@ static NOTATION: Notation = Notation {
 pub fn might_be_plan(text: &str) -> bool {
     memchr::memmem::find_iter(text.as_bytes(), "##").any(|at| {
         let near = &text[at..text.floor_char_boundary(at + 80)];
-        outline::task_heading(near.trim_start_matches('#').lines().next().unwrap_or_default())
-            .is_some()
+        task_heading(near.trim_start_matches('#').lines().next().unwrap_or_default()).is_some()
     })
 }
 
@@ -114,9 +114,9 @@ fn settings(plan: &mut Plan, findings: &mut Vec<Finding>) -> Span {
 }
 
 fn task(section: &Section, body: Body) -> Task {
-    let progress = match (body.ticked, body.boxes) {
+    let progress = match (body.ticked, body.unticked.len()) {
         (0, _) => Progress::Open,
-        (ticked, boxes) if ticked == boxes => Progress::Done,
+        (_, 0) => Progress::Done,
         _ => Progress::Started,
     };
     let title = section.title.to_lowercase();
@@ -132,6 +132,7 @@ fn task(section: &Section, body: Body) -> Task {
         artifacts: body.artifacts,
         criteria: body.criteria,
         progress,
+        tick: Tick::Edits(body.unticked.into_iter().map(|mark| Edit::new(mark, "x")).collect()),
         ..Task::new(section.id.clone(), section.span.clone())
     };
     task.red = is_red && task.commands().next().is_none();

@@ -34,8 +34,10 @@ pub fn table(blocks: &[Block], ids: &Ids) -> Option<WaveTable> {
             })
         };
         let rows: Vec<WaveRow> = rows.filter_map(row).collect();
-        rows.iter()
-            .any(|row| !row.tasks.is_empty())
-            .then(|| WaveTable { span: head[tasks].clone(), rows })
+        rows.iter().any(|row| !row.tasks.is_empty()).then(|| WaveTable {
+            noun: "table",
+            span: head[tasks].clone(),
+            rows,
+        })
     })
 }

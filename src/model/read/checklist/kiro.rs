@@ -1,0 +1,146 @@
+//! Kiro's `tasks.md`: numbered boxes, of which the leaves are tasks and the parents groups.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::outline::{Dialect, Item, Outline};
+use super::{kiro_waves, openspec, sections};
+use crate::config::UnitSize;
+use crate::model::read::siblings::Siblings;
+use crate::model::read::{Reading, prose, requirements};
+use crate::model::{Citation, Group, GroupBox, Notation, Plan};
+use crate::source::text::strip_prefix_ignoring_case;
+use crate::source::{Files, SourceFile, Spanned};
+
+static NOTATION: Notation = Notation {
+    dialect: "kiro",
+    is_native: false,
+    unit: UnitSize::Group,
+    deps: "`_Depends:_`",
+    claims: "bullets",
+    add_task: "add an item such as `- [ ] 1. Set up the project`",
+    add_command: None,
+};
+
+const DIALECT: Dialect = Dialect { split_id, reads_fences: false, sample_id: "2.3" };
+
+/// `1.`, `1.2` or `**Task 1.2**`.
+pub fn split_id(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_start_matches(['*', '~']);
+    let named = strip_prefix_ignoring_case(text, "task ");
+    let (id, rest) = sections::split_number(named.unwrap_or(text))?;
+    // "100% of the tests pass" and "3 reviewers agree" have no id.
+    let is_marked =
+        named.is_some() || id.contains('.') || text[id.len()..].starts_with(['.', ':', ')']);
+    (is_marked && !rest.starts_with('%')).then_some((id, rest))
+}
+
+/// `1.2.3` gives `1.2`, then `1`.
+fn ancestors(id: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(id), |id| Some(id.rsplit_once('.')?.0)).skip(1).take(8)
+}
+
+pub fn read(file: &Arc<SourceFile>, siblings: &Siblings, files: &Files) -> Reading {
+    let mut outline = Outline::of(file, DIALECT);
+    let mut plan = super::plan(file, &NOTATION);
+    if outline.items.is_empty() {
+        outline = openspec::add_every_box(&mut plan, file);
+    } else {
+        add_items(&mut plan, &mut outline);
+    }
+    let documents = ["requirements.md", "bugfix.md", "design.md"];
+    siblings.add_inputs(&mut plan, documents.iter().filter_map(|name| siblings.named(name)));
+    plan.requirements = siblings.named("requirements.md").and_then(|document| {
+        requirements::read(document, outline.items.iter().flat_map(citations).collect(), files)
+    });
+    super::finish(plan, outline)
+}
+
+fn add_items(plan: &mut Plan, outline: &mut Outline) {
+    let file = outline.file;
+    // Children are not always indented, so only the ids show who belongs to whom.
+    let parent_ids: HashSet<&str> =
+        outline.items.iter().flat_map(|item| ancestors(item.id)).collect();
+    let (parents, leaves): (Vec<&Item>, Vec<&Item>) =
+        outline.items.iter().partition(|item| parent_ids.contains(item.id));
+    let parent_by_id: HashMap<&str, &Item> =
+        parents.iter().map(|parent| (parent.id, *parent)).collect();
+    let mut members: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, leaf) in leaves.iter().enumerate() {
+        ancestors(leaf.id).for_each(|id| members.entry(id).or_default().push(index));
+    }
+    for leaf in &leaves {
+        let above: Vec<&Item> =
+            ancestors(leaf.id).filter_map(|id| parent_by_id.get(id).copied()).collect();
+        let is_red = above.iter().any(|parent| prose::is_red(super::title(parent)));
+        super::add_task(plan, leaf, file.span_of(leaf.id).into(), is_red);
+        let Some(task) = plan.tasks.last_mut() else { continue };
+        task.group = ancestors(leaf.id).last().map(|id| file.span_of(id).into());
+        task.parallel_mark = super::parallel_mark(leaf, "(P)");
+        task.is_optional |=
+            above.iter().any(|parent| parent.own_box.is_some_and(|own| own.is_starred));
+        task.claims
+            .extend(leaf.details.iter().flat_map(|line| prose::written_files(&file.span_of(line))));
+        let stated =
+            above.iter().chain([leaf]).flat_map(|item| field(item, &["depends on", "depends"]));
+        for id in stated
+            .filter(|id| !requirements::is_named(id) && !ancestors(leaf.id).any(|own| own == *id))
+        {
+            let named = members
+                .get(id)
+                .map_or(vec![id], |all| all.iter().map(|&each| leaves[each].id).collect());
+            task.deps.extend(
+                named.into_iter().map(|each| Spanned::new(each.to_owned(), file.span_of(id))),
+            );
+        }
+    }
+    let group = |parent: &&Item| Group {
+        own_box: parent.own_box.map(|own| GroupBox {
+            tasks: members.get(parent.id).cloned().unwrap_or_default(),
+            tick: super::tick(file, &own),
+        }),
+        ..Group::new(file.span_of(parent.id).into(), super::title(parent))
+    };
+    plan.groups = parents.iter().map(group).collect();
+    plan.wave_table = kiro_waves::table(file, &mut outline.findings);
+    match plan.wave_table.clone() {
+        Some(table) => kiro_waves::apply(&table, &mut plan.tasks, &members),
+        None => super::order_by_document(&mut plan.tasks, |task| {
+            members.get(ancestors(leaves[task].id).next()?)?.first().copied()
+        }),
+    }
+}
+
+/// The ids on a line such as `_Requirements: 1.1, 2.3_`, outside any remark.
+fn field<'a>(item: &Item<'a>, labels: &[&str]) -> Vec<&'a str> {
+    let value = |line: &&'a str| {
+        let line = line.trim_start_matches(['_', '*']);
+        let rest = labels.iter().find_map(|label| strip_prefix_ignoring_case(line, label))?;
+        rest.trim_start_matches(['_', '*']).strip_prefix([':', '：'])
+    };
+    let entries = item.details.iter().filter_map(value).flat_map(|list| {
+        let outside = list.split(['(', ')', '（', '）']).step_by(2);
+        outside.flat_map(|text| text.split([',', '、', ';']))
+    });
+    let ids = entries.flat_map(|entry| {
+        let entry = entry.trim_matches(['_', '*', ' ']);
+        let entry = ["requirements", "requirement", "tasks", "task"]
+            .iter()
+            .find_map(|word| strip_prefix_ignoring_case(entry, word))
+            .unwrap_or(entry);
+        // "Design section 4" names something else.
+        let words =
+            entry.split_whitespace().take_while(|word| requirements::ids(word).next().is_some());
+        words.flat_map(requirements::ids)
+    });
+    ids.collect()
+}
+
+fn citations(item: &Item) -> Vec<Citation> {
+    let ids = field(item, &["requirements", "requirement", "validates", "要件"]);
+    let cite = |id| Citation {
+        task: item.id.to_owned(),
+        requirement: item.span.file().span_of(id).into(),
+    };
+    ids.into_iter().map(cite).collect()
+}

@@ -1,0 +1,187 @@
+//! Plans that are lists of boxes: spec-kit's, Kiro's and OpenSpec's `tasks.md`.
+
+mod kiro;
+mod kiro_waves;
+mod lines;
+mod openspec;
+mod outline;
+mod sections;
+mod speckit;
+
+use std::sync::Arc;
+
+use super::prose::{self, Setting};
+use super::siblings::{Siblings, folder_name, is_under, name_of};
+use super::{Reading, markdown};
+use crate::model::{
+    Context, ContextKind, Criterion, Gate, Notation, Plan, Progress, Task, Tick, slug,
+};
+use crate::source::{Edit, Files, SourceFile, Span, Spanned};
+use lines::{Checkbox, Kind};
+use outline::{Item, Outline};
+
+pub const FILE_NAME: &str = "tasks.md";
+
+/// `None` if it is an ordinary list, or no list at all.
+pub fn read(file: &Arc<SourceFile>, is_forced: bool, files: &Files) -> Option<Reading> {
+    let lines = lines::lines(file.text());
+    let boxes = || {
+        lines.iter().filter_map(|line| match line.kind {
+            Kind::Box(own) => Some(own.text),
+            _ => None,
+        })
+    };
+    let headings = lines.iter().filter_map(|line| match line.kind {
+        Kind::Heading { level: 2.., text } => Some(Checkbox::at(text).map_or(text, |own| own.text)),
+        _ => None,
+    });
+    let has_tags = boxes().chain(headings).any(speckit::is_tagged);
+    let has_numbers = boxes().any(|text| kiro::split_id(text).is_some());
+    let has_boxes = boxes().next().is_some();
+    let (path, siblings) = (file.path(), Siblings::of(file.path()));
+    let is_named = name_of(path).eq_ignore_ascii_case(FILE_NAME);
+    let in_kiro = is_named && is_under(path, ".kiro");
+    let in_openspec = is_named
+        && (is_under(path, "openspec") && is_under(path, "changes")
+            || siblings.named("proposal.md").is_some());
+    let cites = || {
+        file.text().contains("_Requirements:")
+            || is_named && siblings.named("requirements.md").is_some()
+    };
+    if has_tags && !in_openspec && !(in_kiro && has_numbers) {
+        Some(speckit::read(file, &siblings, files))
+    } else if in_openspec && has_boxes {
+        Some(openspec::read(file, &siblings))
+    } else if !has_numbers && markdown::might_be_plan(file.text()) {
+        None
+    } else if in_kiro || has_numbers && cites() {
+        Some(kiro::read(file, &siblings, files))
+    } else if in_openspec || is_forced && has_numbers {
+        Some(openspec::read(file, &siblings))
+    } else {
+        None
+    }
+}
+
+/// A plan with no task yet, named after its folder where its file has the usual name.
+fn plan(file: &Arc<SourceFile>, notation: &'static Notation) -> Plan {
+    let mut plan = Plan::new(file, notation);
+    if name_of(file.path()).eq_ignore_ascii_case(FILE_NAME) {
+        plan.slug = slug(&folder_name(file.path()));
+    }
+    plan
+}
+
+fn tick(file: &Arc<SourceFile>, own: &Checkbox) -> Option<Edit> {
+    (!own.is_ticked()).then(|| Edit::new(file.span_of(own.mark), "x"))
+}
+
+/// The item's text without the marks before it, such as `[P] [US1]`.
+fn title<'a>(item: &Item<'a>) -> &'a str {
+    let is_filler = |c: char| c.is_whitespace() || ":：.—–-)".contains(c);
+    let mut text = item
+        .text
+        .strip_prefix("**")
+        .filter(|rest| rest.starts_with(is_filler))
+        .unwrap_or(item.text);
+    loop {
+        text = text.trim_start_matches(is_filler);
+        let tag = text.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+        let tag = tag.filter(|(name, rest)| name.len() < 30 && !rest.starts_with('('));
+        match tag.map(|(_, rest)| rest).or_else(|| text.strip_prefix("(P)")) {
+            Some(rest) => text = rest,
+            None => return prose::uncommented(text),
+        }
+    }
+}
+
+fn progress(item: &Item) -> Progress {
+    let ticked = item.inner_boxes.iter().filter(|inner| inner.is_ticked()).count();
+    match item.own_box {
+        Some(own) if own.is_ticked() => Progress::Done,
+        Some(own) if own.text.starts_with("~~") || title(item).starts_with("~~") => {
+            Progress::Dropped
+        }
+        Some(own) if !own.mark.trim().is_empty() => Progress::Started,
+        None if ticked > 0 && ticked == item.inner_boxes.len() => Progress::Done,
+        _ if ticked > 0 => Progress::Started,
+        _ => Progress::Open,
+    }
+}
+
+/// What the three formats read alike. `is_red` says that its section is test-first.
+fn add_task(plan: &mut Plan, item: &Item, id: Spanned<String>, is_red: bool) {
+    let file = Arc::clone(item.span.file());
+    let title: Spanned<String> = file.span_of(title(item)).into();
+    let contract = file.span(file.span_of(item.text).range().start..item.span.range().end);
+    let boxes = item.own_box.iter().chain(&item.inner_boxes);
+    let mut task = Task {
+        desc: Spanned::new(contract.text().trim().replace("\r\n", "\n"), contract),
+        claims: prose::written_files(&title.span),
+        red: is_red || prose::is_red(&title),
+        progress: progress(item),
+        is_optional: item.own_box.is_some_and(|own| own.is_starred),
+        tick: Tick::Edits(boxes.filter_map(|each| tick(&file, each)).collect()),
+        title: Some(title.clone()).filter(|title| !title.is_empty()),
+        ..Task::new(id, item.span.clone())
+    };
+    if prose::is_look(&title) {
+        task.criteria.push(Criterion::manual(title.clone()));
+        if !prose::is_only_a_look(&task.desc) {
+            prose::keep_agent(&mut task);
+        }
+    } else if !task.red {
+        let lines = std::iter::once(title.span.text()).chain(item.details.iter().copied());
+        let sentences = lines
+            .filter(|line| line.contains('`'))
+            .map(|line| file.span_of(prose::uncommented(line)).into());
+        let criteria = sentences.flat_map(|line| prose::sentence(&line, Setting::Work));
+        task.criteria.extend(criteria.filter(Criterion::is_command));
+    }
+    plan.tasks.push(task);
+}
+
+/// The mark in an item's first line, with the blank after it.
+fn parallel_mark(item: &Item, mark: &str) -> Option<Span> {
+    let at = item.text.to_ascii_uppercase().find(mark)?;
+    let is_quoted = item.text[..at].matches('`').count() % 2 == 1;
+    let end = at
+        + mark.len()
+        + usize::from(
+            item.text[at + mark.len()..].starts_with(' ') && !item.text[..at].ends_with(']'),
+        );
+    (!is_quoted).then(|| item.span.file().span_of(&item.text[at..end]))
+}
+
+/// Each task follows the one before it, except that marked neighbours in one part run together.
+fn order_by_document(tasks: &mut [Task], part_of: impl Fn(usize) -> Option<usize>) {
+    let (mut before, mut start) = (0..0, 0);
+    for index in 1..tasks.len() {
+        let is_marked = |task: usize| tasks[task].parallel_mark.is_some();
+        if !(is_marked(index) && is_marked(index - 1) && part_of(index) == part_of(index - 1)) {
+            (before, start) = (start..index, index);
+        }
+        tasks[index].follows = before.clone().collect();
+    }
+}
+
+/// Makes a gate of each item that is a person's, and context of everything outside the tasks.
+fn finish(mut plan: Plan, outline: Outline) -> Reading {
+    for task in plan.tasks.iter_mut().filter(|task| prose::asks_a_person(task.headline())) {
+        plan.gates.push(Gate::open(task.id.clone(), task.headline().to_owned(), task.span.clone()));
+        task.requires_decision.push(task.id.clone());
+    }
+    let file = outline.file;
+    let spans = || plan.tasks.iter().map(|task| task.span.range());
+    let starts = std::iter::once(0).chain(spans().map(|span| span.end));
+    let gaps = starts.zip(spans().map(|span| span.start).chain([file.text().len()]));
+    let gaps = gaps.filter_map(|(start, end)| file.text().get(start..end)).map(str::trim);
+    let text =
+        gaps.filter(|gap| gap.contains(char::is_alphanumeric)).collect::<Vec<_>>().join("\n\n");
+    if !text.is_empty() {
+        let text = Spanned::new(text.replace("\r\n", "\n"), file.head());
+        plan.context.insert(0, Context { kind: ContextKind::Goal, text });
+    }
+    plan.add_comment_allows(file);
+    Reading { plan, findings: outline.findings }
+}

@@ -1,0 +1,181 @@
+//! Reads a block of checks, in which bullets, sentences, bare commands and fences are mixed.
+//!
+//! Such blocks stand indented inside tags or in JSON strings, so they are not parsed as Markdown.
+
+use super::command::{Phrase, Setting, bare, gate, sentence};
+use super::{part, uncommented};
+use crate::model::Criterion;
+use crate::model::read::document::{checkbox, one_line};
+use crate::model::read::expectation::{Outcome, looks_like_command, outcome};
+use crate::model::shell::{self, Role};
+use crate::source::Spanned;
+use crate::source::text::{range_in, strip_prefix_ignoring_case};
+
+enum Piece<'a> {
+    Sentence(&'a str),
+    Shell(&'a str),
+}
+
+pub fn criteria(block: &Spanned<String>, setting: Setting) -> Vec<Criterion> {
+    let pieces = pieces(block);
+    let mut criteria = Vec::new();
+    for (index, piece) in pieces.iter().enumerate() {
+        match *piece {
+            Piece::Sentence(text) if text.trim_end_matches('*').ends_with(':') => {}
+            Piece::Sentence(text) => criteria.extend(sentence(&part(block, text), setting)),
+            Piece::Shell(script) => {
+                let expected = match pieces.get(index + 1) {
+                    Some(Piece::Sentence(next)) => expectation(next),
+                    _ => None,
+                };
+                criteria.extend(of_script(&part(block, script), expected, setting));
+            }
+        }
+    }
+    criteria
+}
+
+/// The text after a list marker such as `-` or `3.`.
+pub fn list_item(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = match numbered.len() < line.len() {
+        true => numbered.strip_prefix(['.', ')'])?,
+        false => line.strip_prefix(['-', '*', '+'])?,
+    };
+    (rest.starts_with(char::is_whitespace) || rest.starts_with('[')).then(|| rest.trim_start())
+}
+
+fn expectation(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches(['*', '#', ' ']);
+    ["expect", "should", "must"]
+        .iter()
+        .any(|word| strip_prefix_ignoring_case(text, word).is_some())
+        .then_some(text)
+}
+
+/// From the start of `first` to the end of `last`, both slices of `text`.
+fn between<'a>(text: &'a str, first: &str, last: &str) -> &'a str {
+    text.get(range_in(text, first).start..range_in(text, last).end).unwrap_or_default()
+}
+
+fn pieces(text: &str) -> Vec<Piece<'_>> {
+    let is_plain_shell = |line: &str| {
+        bare(line).is_some_and(|phrase| phrase.lead.is_empty() && phrase.rest.is_empty())
+            && !line.trim_end().ends_with('.')
+    };
+    if text.trim().contains('\n') && is_plain_shell(text.trim()) && shell::parse(text).is_ok() {
+        return vec![Piece::Shell(text.trim())];
+    }
+    let mut pieces = Vec::new();
+    let mut lines = text.lines().map(str::trim);
+    let mut goes_on = false;
+    while let Some(line) = lines.next() {
+        if let Some(info) = line.strip_prefix("```") {
+            let inside: Vec<&str> =
+                lines.by_ref().take_while(|line| !line.starts_with("```")).collect();
+            let script =
+                inside.first().zip(inside.last()).map(|(first, last)| between(text, first, last));
+            let is_shell = |script: &&str| {
+                ["bash", "sh", "shell", "zsh"].contains(&&*info.trim().to_ascii_lowercase())
+                    || info.is_empty() && looks_like_command(script)
+            };
+            pieces.extend(script.filter(is_shell).map(Piece::Shell));
+            goes_on = false;
+            continue;
+        }
+        let item = list_item(line).map(|item| checkbox(item).map_or(item, |(_, rest)| rest));
+        let own = uncommented(item.unwrap_or(line));
+        let is_text = own.contains(char::is_alphanumeric) && !own.starts_with(['#', '<']);
+        let wraps = item.is_none()
+            && !own.starts_with(char::is_uppercase)
+            && !looks_like_command(own.trim_start_matches('`'));
+        match pieces.last_mut() {
+            _ if !is_text => {}
+            Some(Piece::Sentence(so_far))
+                if goes_on && (wraps || so_far.ends_with(['\\', '&', '|'])) =>
+            {
+                *so_far = between(text, so_far, own);
+            }
+            _ => pieces.push(Piece::Sentence(own)),
+        }
+        goes_on = is_text;
+    }
+    pieces
+}
+
+/// Authors list independent checks one a line, and each should count by itself.
+fn of_script(script: &Spanned<String>, expected: Option<&str>, setting: Setting) -> Vec<Criterion> {
+    let Some(statements) = statements(script) else {
+        let is_meant_to_pass =
+            expected.and_then(outcome).is_none_or(|said| said == Outcome::Passes);
+        return match setting {
+            Setting::Check if is_meant_to_pass => Vec::from_iter(gate(script.clone())),
+            _ => of_statement(script, script, expected.unwrap_or_default(), setting),
+        };
+    };
+    let each = statements.iter().flat_map(|&(command, comment)| {
+        of_statement(script, command, comment.or(expected).unwrap_or_default(), setting)
+    });
+    each.collect()
+}
+
+fn of_statement(
+    script: &Spanned<String>,
+    command: &str,
+    rest: &str,
+    setting: Setting,
+) -> Vec<Criterion> {
+    let text = format!("`{command}` {}", one_line(rest)).trim_end().to_owned();
+    let whole = Spanned::new(text, part(script, command).span);
+    Phrase { lead: "", commands: vec![command], rest }.criteria(script, whole, setting)
+}
+
+/// Each line's command, and what a comment expects of it. `None` if a line needs another.
+fn statements(script: &str) -> Option<Vec<(&str, Option<&str>)>> {
+    let mut found: Vec<(&str, Option<&str>)> = Vec::new();
+    let mut lines = script.lines().map(str::trim).filter(|line| !line.is_empty());
+    let mut announced = None;
+    while let Some(mut line) = lines.next() {
+        if let Some(comment) = line.strip_prefix('#') {
+            match (found.last_mut(), expectation(comment)) {
+                (Some((_, said @ None)), Some(expected)) if announced.is_none() => {
+                    *said = Some(expected)
+                }
+                _ => announced = Some(comment).filter(|text| speaks_of_absence(text)),
+            }
+            continue;
+        }
+        while line.ends_with(['\\', '|']) || line.ends_with("&&") {
+            line = between(script, line, lines.next()?);
+        }
+        let (command, comment) = match line.rsplit_once(" # ") {
+            Some((command, comment)) if shell::parse(command).is_ok() => {
+                (command.trim_end(), Some(comment))
+            }
+            _ => (line, None),
+        };
+        let parsed = shell::parse(command)
+            .ok()
+            .filter(|_| !command.contains("<<") && !command.contains("$?"))?;
+        let sets_the_scene = |call: &shell::Call| {
+            call.role() == Role::Preparation || matches!(call.argv()[..], [] | ["source" | ".", ..])
+        };
+        if parsed.calls().any(sets_the_scene) || parsed.lists.iter().any(|list| list.in_background)
+        {
+            return None;
+        }
+        if parsed.calls().any(|call| call.argv().first() != Some(&"echo")) {
+            found.push((command, comment.or(announced.take())));
+        }
+    }
+    Some(found)
+}
+
+/// A comment above a search is its expectation when it says that nothing should be found.
+fn speaks_of_absence(comment: &str) -> bool {
+    let mut words = comment.split(|c: char| !c.is_alphanumeric());
+    words.any(|word| {
+        ["no", "not", "zero", "gone", "removed", "empty"].contains(&&*word.to_lowercase())
+    })
+}

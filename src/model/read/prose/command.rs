@@ -1,0 +1,303 @@
+//! Reads one sentence as criteria. A command in it is a gate only if it is meant to exit 0.
+
+use super::{code_spans, is_look, part};
+use crate::model::read::document::one_line;
+use crate::model::read::expectation::{
+    Meaning, Mention, Outcome, has_any, looks_like_command, outcome, words,
+};
+use crate::model::shell::{self, Call, Role, Script};
+use crate::model::{Check, Command, Criterion};
+use crate::source::Spanned;
+use crate::source::text::{range_in, strip_prefix_ignoring_case};
+
+/// Where a sentence stands, which decides how readily a command in it is taken for a check.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Setting {
+    /// In a description of the work.
+    Work,
+    /// Among things that must hold afterwards.
+    Criteria,
+    /// In the format's own place for a check.
+    Check,
+}
+
+/// The commands of a sentence, and the words around them.
+pub(super) struct Phrase<'a> {
+    pub lead: &'a str,
+    pub commands: Vec<&'a str>,
+    pub rest: &'a str,
+}
+
+const RUNNING: [&str; 4] = ["run", "rerun", "running", "execute"];
+const CHECKING: [&str; 5] = ["verify", "ensure", "confirm", "check", "validate"];
+
+/// Its gates, and the sentence itself for a reviewer or a person where the gates do not say it all.
+pub fn sentence(text: &Spanned<String>, setting: Setting) -> Vec<Criterion> {
+    let whole = Spanned::new(one_line(text), text.span.clone());
+    if is_look(text) {
+        return vec![Criterion::manual(whole)];
+    }
+    match in_code_spans(text).or_else(|| bare(text)).filter(|phrase| phrase.is_asked_for(setting)) {
+        Some(phrase) => phrase.criteria(text, whole, setting),
+        None => vec![Criterion::review(whole)],
+    }
+}
+
+/// A command that the author gave as a check, with nothing around it.
+pub fn gate(command: Spanned<String>) -> Option<Criterion> {
+    let check = bind(command.clone(), "exit 0")?;
+    Some(Criterion { id: None, text: command, check })
+}
+
+/// Leaves out what commits, and hands the reviewer what reads git's history or expects no match.
+fn bind(command: Spanned<String>, expected: &str) -> Option<Check> {
+    let expected = Some(Spanned::new(expected.to_owned(), command.span.clone()));
+    match (Mention { command: Command::new(command), expected, step: String::new() }).meaning() {
+        Meaning::Criteria(criteria) => criteria.into_iter().next().map(|first| first.check),
+        Meaning::Red(_) => None,
+    }
+}
+
+fn in_code_spans(text: &str) -> Option<Phrase<'_>> {
+    let inner = |code| str::trim_matches(code, '`').trim();
+    let mut codes =
+        code_spans(text).into_iter().skip_while(|code| !looks_like_command(inner(code)));
+    let first = codes.next()?;
+    let (mut commands, mut end) = (vec![inner(first)], range_in(text, first).end);
+    for code in codes {
+        let joint = words(&text[end..range_in(text, code).start]);
+        if !looks_like_command(inner(code))
+            || joint.iter().any(|word| word != "and" && word != "then")
+        {
+            break;
+        }
+        commands.push(inner(code));
+        end = range_in(text, code).end;
+    }
+    Some(Phrase { lead: &text[..range_in(text, first).start], commands, rest: &text[end..] })
+}
+
+/// A command without backticks runs up to the first word that speaks of its result.
+pub(super) fn bare(text: &str) -> Option<Phrase<'_>> {
+    const RESULTS: &str = "# - -> => — – → builds compiles completes confirms contains exits fails finds has is matches \
+        must outputs pass passes prints produces reports returns runs should shows starts still succeeds works";
+    const GLUE: &str = "a all an and are can each it of on or sure that the to when with without";
+    let is_among = |list: &str, word: &str| {
+        list.split(' ').any(|each| each == word.trim_end_matches(['.', ',', ':']))
+    };
+    let start = ["run:", "run "].iter().find_map(|verb| strip_prefix_ignoring_case(text, verb));
+    let line = start.unwrap_or(text).trim_start();
+    if !looks_like_command(line) {
+        return None;
+    }
+    let (mut quote, mut end) = (None, line.len());
+    for word in line.split_whitespace() {
+        let is_remark =
+            word.strip_prefix('(').is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
+                && !looks_like_command(&line[range_in(line, word).start..]);
+        if quote.is_none() && (is_among(RESULTS, word) || is_remark) {
+            end = range_in(line, word).start;
+            break;
+        }
+        if quote.is_none() && (is_among(GLUE, word) || word.contains('`') || !word.is_ascii()) {
+            return None;
+        }
+        quote = open_quote(word, quote);
+    }
+    let command = line[..end].trim_end();
+    let stops = command.strip_suffix('.').filter(|rest| rest.ends_with(char::is_alphanumeric));
+    let phrase = Phrase {
+        lead: &text[..range_in(text, line).start],
+        commands: vec![stops.unwrap_or(command)],
+        rest: &line[end..],
+    };
+    looks_like_command(command).then_some(phrase)
+}
+
+/// The quote that is open after `word`.
+fn open_quote(word: &str, mut open: Option<char>) -> Option<char> {
+    let mut chars = word.chars();
+    while let Some(c) = chars.next() {
+        match (c, open) {
+            ('\\', None | Some('"')) => _ = chars.next(),
+            ('"' | '\'', None) => open = Some(c),
+            _ if open == Some(c) => open = None,
+            _ => {}
+        }
+    }
+    open
+}
+
+impl Phrase<'_> {
+    /// Whether the sentence is about running its commands, from the root and in every case.
+    fn is_asked_for(&self, setting: Setting) -> bool {
+        const HEDGES: [&str; 10] = [
+            "if",
+            "either",
+            "or",
+            "unless",
+            "optional",
+            "optionally",
+            "before",
+            "baseline",
+            "precondition",
+            "manual",
+        ];
+        let (lead, rest) = (words(self.lead), words(self.rest));
+        let clause = words(self.lead.rsplit([':', ';']).next().unwrap_or_default());
+        let is_order = clause.len() <= 4
+            && clause.iter().rfind(|word| *word != "that").is_some_and(|verb| {
+                RUNNING.contains(&verb.as_str()) || CHECKING.contains(&verb.as_str())
+            });
+        let is_labelled = self.lead.trim_end_matches([' ', '*']).ends_with([':', '(', '—'])
+            && !self.lead.contains('`')
+            && (setting == Setting::Check
+                || promises_success(self.lead)
+                || has_any(&lead[..lead.len().min(1)], &RUNNING));
+        let opening = &rest[..rest.len().min(4)];
+        let is_elsewhere = has_any(opening, &["in", "from", "inside", "under", "within"])
+            && !has_any(&rest, &["root"])
+            && self
+                .rest
+                .split_whitespace()
+                .take(5)
+                .any(|word| word.contains('/') || word.starts_with("director"));
+        (lead.is_empty() || is_order || is_labelled)
+            && !has_any(&lead, &HEDGES)
+            && !has_any(opening, &HEDGES)
+            && !has_any(&rest, &["baseline"])
+            && !is_elsewhere
+    }
+
+    pub(super) fn criteria(
+        &self,
+        text: &Spanned<String>,
+        whole: Spanned<String>,
+        setting: Setting,
+    ) -> Vec<Criterion> {
+        let mut criteria = Vec::new();
+        let mut shown = None;
+        for command in &self.commands {
+            match self.check(part(text, command), setting) {
+                Some(Check::Run(command)) => criteria.push(Criterion::command(command)),
+                Some(Check::Review(command)) => shown = shown.or(command),
+                _ => {}
+            }
+        }
+        let says_more = words(self.lead).len() + words(self.rest).len() > 3
+            || self.rest.contains(|c| matches!(c, '1'..='9'));
+        if says_more || criteria.len() < self.commands.len() {
+            criteria.push(Criterion { id: None, text: whole, check: Check::Review(shown) });
+        }
+        criteria
+    }
+
+    fn check(&self, command: Spanned<String>, setting: Setting) -> Option<Check> {
+        let is_alone = words(self.rest).is_empty();
+        if setting == Setting::Check && is_alone && words(self.lead).len() <= 1 {
+            return bind(command, "exit 0");
+        }
+        let script = shell::parse(&command).ok().filter(|_| !has_placeholder(&command))?;
+        if script.calls().any(does_work) {
+            return None;
+        }
+        let only_reads = script.calls().all(|call| call.role() != Role::Check);
+        let said = outcome(self.rest).or_else(|| outcome(self.lead));
+        let is_promised = promises_success(self.rest) || is_alone && promises_success(self.lead);
+        let is_checker = script.calls().any(is_checker);
+        let for_review = |command| Some(Check::Review(Some(Command::new(command))));
+        match setting {
+            Setting::Work if is_read_by_eye(&script, only_reads) => None,
+            Setting::Work => {
+                let is_plain_run = is_checker && said.is_none() && !self.lead.trim().is_empty();
+                bind(command, "exit 0").filter(|_| is_promised || is_plain_run)
+            }
+            _ if is_read_by_eye(&script, only_reads) => for_review(command),
+            _ if only_reads && !is_alone => bind(command, self.rest),
+            _ if is_promised
+                || said.is_none() && (is_checker || is_alone && !needs_a_server(&script)) =>
+            {
+                bind(command, "exit 0")
+            }
+            _ if is_checker => for_review(command),
+            _ => None,
+        }
+    }
+}
+
+fn promises_success(text: &str) -> bool {
+    let words = words(text);
+    let is_faultless = words.iter().enumerate().any(|(at, word)| {
+        ["error", "errors", "failures"].contains(&word.as_str())
+            && has_any(&words[at.saturating_sub(3)..at], &["no", "zero", "0", "without"])
+    });
+    let is_done = has_any(&words, &["compiles", "builds", "succeed", "successfully", "cleanly"]);
+    outcome(text).map_or(is_faultless || is_done, |said| said == Outcome::Passes)
+}
+
+fn has_placeholder(command: &str) -> bool {
+    let is_slot = |rest: &str| {
+        rest.split_once('>').is_some_and(|(name, _)| {
+            name.starts_with(char::is_alphabetic) && !name.contains(['"', '\'', '|', '&'])
+        })
+    };
+    command.contains(['…', '<'])
+        && (command.contains('…') || command.split('<').skip(1).any(is_slot))
+        || command.split_whitespace().any(|word| word == "...")
+}
+
+/// It serves, installs, deploys or rewrites files: a step to take, and nothing to repeat as a check.
+fn does_work(call: &Call) -> bool {
+    const WORDS: &str = "--fix --watch --write add apply deploy dev fmt format generate init install migrate preview \
+        publish push reset runserver serve start tidy up watch";
+    let argv = call.argv();
+    let is_listed =
+        |word: &&str| word.split(':').any(|part| WORDS.split(' ').any(|known| known == part));
+    let is_dry = argv.iter().any(|word| word.ends_with("check") || *word == "--dry-run");
+    let is_server = argv.first() == Some(&"vite") && !argv.contains(&"build");
+    match call.role() {
+        Role::Action | Role::Commit => true,
+        Role::Check => is_server || !is_dry && argv.iter().take(5).any(is_listed),
+        _ => false,
+    }
+}
+
+fn is_checker(call: &Call) -> bool {
+    const WORDS: [&str; 20] = [
+        "test",
+        "tests",
+        "pytest",
+        "vitest",
+        "jest",
+        "rspec",
+        "unittest",
+        "phpunit",
+        "tox",
+        "build",
+        "lint",
+        "typecheck",
+        "tsc",
+        "check",
+        "vet",
+        "clippy",
+        "mypy",
+        "eslint",
+        "validate",
+        "verify",
+    ];
+    let argv = call.argv();
+    call.role() == Role::Check && has_any(&words(&argv[..argv.len().min(5)].join(" ")), &WORDS)
+}
+
+fn needs_a_server(script: &Script) -> bool {
+    script.calls().any(|call| matches!(call.argv()[..], ["curl" | "wget" | "psql" | "docker", ..]))
+}
+
+/// Its verdict is in what it prints: `grep … | wc -l`, or `test … && echo yes || echo no`.
+fn is_read_by_eye(script: &Script, only_reads: bool) -> bool {
+    let Some(last) = script.calls().last() else { return false };
+    match script.can_fail() {
+        true => only_reads && last.is_filter(),
+        false => only_reads || last.argv().first() == Some(&"echo"),
+    }
+}

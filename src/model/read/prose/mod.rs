@@ -1,0 +1,41 @@
+//! What can be told from an author's sentences: commands, criteria, written files and intent.
+
+mod block;
+mod command;
+mod guess;
+mod intent;
+
+pub use block::{criteria, list_item};
+pub use command::{Setting, gate, sentence};
+pub use guess::written_files;
+pub use intent::{asks_a_person, is_look, is_only_a_look, is_red, keep_agent};
+
+use crate::source::Spanned;
+use crate::source::text::range_in;
+
+/// A slice of `whole`'s value, with the place where it was written.
+pub fn part(whole: &Spanned<String>, slice: &str) -> Spanned<String> {
+    let span = whole.locate(range_in(whole, slice)).unwrap_or_else(|| whole.span.clone());
+    Spanned::new(slice.replace("\r\n", "\n"), span)
+}
+
+/// The code spans of a sentence, each with its backticks.
+fn code_spans(text: &str) -> Vec<&str> {
+    let mut spans = Vec::new();
+    let mut rest = text;
+    while let Some(start) = rest.find('`') {
+        let after = rest[start..].trim_start_matches('`');
+        let ticks = &rest[start..rest.len() - after.len()];
+        let Some(length) = after.find(ticks) else { break };
+        let end = start + length + 2 * ticks.len();
+        spans.push(&rest[start..end]);
+        rest = &rest[end..];
+    }
+    spans
+}
+
+/// Text up to its first comment, which is no part of a title or a criterion.
+pub fn uncommented(text: &str) -> &str {
+    let is_real = |at: &usize| text[..*at].matches('`').count().is_multiple_of(2);
+    text[..text.find("<!--").filter(is_real).unwrap_or(text.len())].trim()
+}

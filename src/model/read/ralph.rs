@@ -1,0 +1,121 @@
+//! Ralph's `prd.json`: user stories, done one at a time by priority.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::prose::{self, Setting};
+use super::siblings::{Siblings, folder_name, folder_of, name_of};
+use super::{Reading, object};
+use crate::config::{CONFIG_FILE, UnitSize};
+use crate::model::{Context, ContextKind, Notation, Order, Plan, Progress, Task, Tick, slug};
+use crate::source::tree::{Node, Parsed};
+use crate::source::{Finding, SourceFile, Spanned, json};
+
+static NOTATION: Notation = Notation {
+    dialect: "ralph",
+    is_native: false,
+    unit: UnitSize::Task,
+    deps: "`dependsOn`",
+    claims: "story",
+    add_task: "add a story to `userStories`",
+    add_command: None,
+};
+
+pub const FILE_NAME: &str = "prd.json";
+
+/// `None` unless the file has `userStories` at its top, or would if its JSON were mended.
+pub fn read(file: &Arc<SourceFile>) -> Option<Reading> {
+    if !file.text().contains("\"userStories\"") {
+        return None;
+    }
+    let Parsed { node, mut findings } = json::parse(&file.span_of(file.text()));
+    let mut plan = Plan::new(file, &NOTATION);
+    plan.slug = own_name(file.path()).map_or(plan.slug, |name| slug(&name));
+    let Some(top) = node else { return Some(Reading::refused(plan, findings.pop()?)) };
+    let stories = top.entry("userStories")?;
+    plan.head = stories.key.span.clone();
+    object::add_allows(&mut plan, &top, &top.span);
+    let mut priorities = Vec::new();
+    for story in stories.value.items() {
+        match object::id_of(story, "story") {
+            Ok(id) => {
+                object::add_allows(&mut plan, story, &story.span);
+                priorities.push(priority(story));
+                plan.tasks.push(task(story, id, &mut findings));
+            }
+            Err(fault) => {
+                findings.push(*fault);
+                plan.unread.push(story.span.clone());
+            }
+        }
+    }
+    order_by_priority(&mut plan.tasks, &priorities);
+    let goal = object::text_at(&top, "description");
+    plan.context.extend(goal.map(|text| Context { kind: ContextKind::Goal, text }));
+    let siblings = Siblings::of(file.path());
+    siblings.add_inputs(&mut plan, siblings.named(&name_of(&file.path().with_extension("md"))));
+    siblings.add_anchor(&mut plan, siblings.named("progress.txt"), "What earlier work has learnt.");
+    Some(Reading { plan, findings })
+}
+
+/// A `prd.json` is named after its folder, unless that is the checkout, whose name is an accident.
+fn own_name(path: &Path) -> Option<String> {
+    let is_root = [".git", CONFIG_FILE].iter().any(|mark| folder_of(path).join(mark).exists());
+    (name_of(path).eq_ignore_ascii_case(FILE_NAME) && !is_root).then(|| folder_name(path))
+}
+
+fn task(story: &Node, id: Spanned<String>, findings: &mut Vec<Finding>) -> Task {
+    let entries = story.items_at("acceptanceCriteria").iter();
+    let sentences = entries.filter_map(|entry| {
+        entry.text().or_else(|| {
+            ["text", "description", "criterion"].iter().find_map(|key| entry.text_at(key))
+        })
+    });
+    let criteria = sentences.filter(|text| !text.trim().is_empty());
+    let passes = story
+        .get("passes")
+        .is_some_and(|value| value.span.text().trim_matches('"').eq_ignore_ascii_case("true"));
+    let mut task = Task {
+        title: object::text_at(story, "title"),
+        desc: Spanned::new(
+            object::paragraphs(story, &["title", "description", "notes"]).join("\n\n"),
+            story.span.clone(),
+        ),
+        deps: ["dependsOn", "dependencies"]
+            .iter()
+            .flat_map(|key| object::ids_at(story, key, findings))
+            .collect(),
+        criteria: criteria.flat_map(|text| prose::sentence(&text, Setting::Criteria)).collect(),
+        progress: if passes { Progress::Done } else { Progress::Open },
+        tick: Tick::Edits(Vec::from_iter(object::set(story, "passes", "true"))),
+        ..Task::new(id, story.span.clone())
+    };
+    task.red = prose::is_red(task.headline()) && task.commands().next().is_none();
+    prose::keep_agent(&mut task);
+    task
+}
+
+/// `2`, `"2"`, `"P2"` or a word. A story without one comes last.
+fn priority(story: &Node) -> f64 {
+    let text =
+        story.text_at("priority").map(|text| text.trim().to_ascii_lowercase()).unwrap_or_default();
+    let named =
+        ["critical", "high", "medium", "low"].iter().zip(0u8..).find(|(name, _)| **name == text);
+    named
+        .map(|(_, rank)| rank.into())
+        .or_else(|| text.trim_start_matches('p').parse().ok())
+        .unwrap_or(f64::MAX)
+}
+
+/// Where stated dependencies go against the priorities, they alone order the stories.
+fn order_by_priority(tasks: &mut [Task], priorities: &[f64]) {
+    let by_priority =
+        |a: &usize, b: &usize| priorities[*a].total_cmp(&priorities[*b]).then(a.cmp(b));
+    let stated = Order::of(tasks);
+    let mut turns: Vec<usize> = (0..tasks.len()).collect();
+    if turns.iter().all(|task| stated.deps(*task).iter().all(|dep| by_priority(dep, task).is_lt()))
+    {
+        turns.sort_by(by_priority);
+        turns.windows(2).for_each(|pair| tasks[pair[1]].follows = vec![pair[0]]);
+    }
+}

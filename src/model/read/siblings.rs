@@ -1,0 +1,74 @@
+//! The documents that lie beside a plan, and that its agents need.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::config::Project;
+use crate::model::{Context, ContextKind, Plan};
+use crate::source::{Spanned, absolute};
+
+/// A folder's entries, read once.
+pub struct Siblings {
+    paths: Vec<PathBuf>,
+    project: Project,
+}
+
+/// The folder that holds a file, spelled as the file's path spells it.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn folder_name(file: &Path) -> String {
+    name_of(folder_of(&absolute(file)))
+}
+
+/// Whether a folder of this name lies above the file.
+pub fn is_under(path: &Path, folder: &str) -> bool {
+    absolute(path).iter().any(|part| part.eq_ignore_ascii_case(folder))
+}
+
+/// Sorted, and empty if the folder cannot be read.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let found = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let mut paths: Vec<PathBuf> = found.map(|entry| folder.join(entry.file_name())).collect();
+    paths.sort();
+    paths
+}
+
+impl Siblings {
+    pub fn of(file: &Path) -> Self {
+        Self { paths: entries(folder_of(file)), project: Project::holding(file) }
+    }
+
+    pub fn all(&self) -> &[PathBuf] {
+        &self.paths
+    }
+
+    /// Whatever its letter case.
+    pub fn named(&self, name: &str) -> Option<&PathBuf> {
+        self.paths
+            .iter()
+            .find(|path| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)))
+    }
+
+    /// Makes the documents part of every task's contract. Their text then goes into the prompt,
+    /// which a worktree could not supply for a plan that is not committed.
+    pub fn add_inputs<'a>(&self, plan: &mut Plan, paths: impl IntoIterator<Item = &'a PathBuf>) {
+        let names = paths.into_iter().filter_map(|path| self.project.relative(path));
+        let inputs: Vec<_> = names.map(|name| Spanned::new(name, plan.head.clone())).collect();
+        plan.tasks.iter_mut().for_each(|task| task.inputs.extend(inputs.iter().cloned()));
+    }
+
+    /// Tells every agent where a document is.
+    pub fn add_anchor(&self, plan: &mut Plan, path: Option<&PathBuf>, what: &str) {
+        let anchor = path.and_then(|path| self.project.relative(path)).map(|path| Context {
+            kind: ContextKind::Anchor(path),
+            text: Spanned::new(what.to_owned(), plan.head.clone()),
+        });
+        plan.context.extend(anchor);
+    }
+}

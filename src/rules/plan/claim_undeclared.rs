@@ -1,0 +1,61 @@
+//! A file that a step writes and its task does not claim.
+
+use std::collections::HashSet;
+
+use super::Subject;
+use crate::model::{ListEnd, Task};
+use crate::source::rule::rule;
+use crate::source::text::{list, quoted};
+use crate::source::{Edit, Finding, PathPattern, Rule, Safety, Spanned, json};
+
+pub static RULE: Rule = rule!("claim-undeclared", Warning, Never);
+
+pub fn check(subject: &Subject) -> Vec<Finding> {
+    subject
+        .plan
+        .tasks
+        .iter()
+        .filter_map(|task| report(task, subject.plan.notation.claims))
+        .collect()
+}
+
+/// A step may shorten a path that its task gives in full, or name a folder that holds it.
+fn is_claimed(task: &Task, path: &PathPattern) -> bool {
+    let tail = format!("/{}", path.as_str());
+    task.claims
+        .iter()
+        .any(|claim| claim.path.overlaps(path) || claim.path.as_str().ends_with(&tail))
+}
+
+fn report(task: &Task, field: &str) -> Option<Finding> {
+    let mut seen = HashSet::new();
+    let files = task.steps.iter().flat_map(|step| &step.files);
+    let missing: Vec<_> = files
+        .filter(|path| !path.escapes() && seen.insert(path.as_str()) && !is_claimed(task, path))
+        .collect();
+    let (first, others) = missing.split_first()?;
+    let names = list(missing.iter().map(|path| quoted(&path.to_string())), "and");
+    let message = format!("a step of {} writes {names}, which its {field} omits", quoted(&task.id));
+    let label = format!("not in {field}");
+    let finding =
+        Finding::new(&RULE, &first.span, message).id(&task.id).label(&label).series("undeclared");
+    let finding = others.iter().fold(finding, |finding, path| finding.related(&path.span, &label));
+    let step = format!("add {} to {field}", if others.is_empty() { "it" } else { "them" });
+    let edit = task.claims_end.as_ref().map(|end| addition(end, &missing));
+    Some(finding.help(format!("{step}, so that conflicts within the wave are seen")).fix(
+        Safety::Unsafe,
+        step,
+        edit,
+    ))
+}
+
+fn addition(end: &ListEnd, paths: &[&Spanned<PathPattern>]) -> Edit {
+    let item = |path: &&Spanned<PathPattern>| {
+        let path = path.to_string();
+        let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+        if is_plain { path } else { format!("\"{}\"", json::escape(&path)) }
+    };
+    let items: Vec<String> = paths.iter().map(item).collect();
+    let lead = if end.is_empty { "" } else { &end.separator };
+    Edit::new(end.at.clone(), format!("{lead}{}", items.join(&end.separator)))
+}
