@@ -1,5 +1,6 @@
 //! Turns the `PLAN` of a command line, a path or a slug, into a plan.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::siblings::{entries, name_of};
@@ -62,7 +63,9 @@ fn by_slug(name: &str, project: &Project) -> Result<Vec<Reading>, Problem> {
                 .filter(|folder| is_called(&name_of(folder), name))
                 .filter_map(|folder| plan_in(folder)),
         );
-    let mut plans: Vec<Reading> = paths.flat_map(|path| open(&path, false)).flatten().collect();
+    let paths: BTreeSet<PathBuf> = paths.collect();
+    let mut plans: Vec<Reading> =
+        paths.iter().flat_map(|path| open(path, false)).flatten().collect();
     let mut slugs: Vec<String> = plans.iter().map(|reading| reading.plan.slug.clone()).collect();
     plans.retain(|reading| answers_to(reading, name));
     plans.dedup_by(|a, b| (&a.plan.path, &a.plan.slug) == (&b.plan.path, &b.plan.slug));

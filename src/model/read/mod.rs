@@ -14,6 +14,7 @@ mod ralph;
 mod requirements;
 mod siblings;
 mod taskmaster;
+mod turns;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -93,8 +93,9 @@ impl Reader {
             return false;
         };
         let id = node.text_at("id");
-        let faults = schema.check(node);
-        let malformed = !faults.is_empty();
+        // What a lenient parser made of broken JSON is no ground for more findings.
+        let faults = if is_sound { schema.check(node) } else { Vec::new() };
+        let malformed = !is_sound || !faults.is_empty();
         let named = |fault: Finding| Finding { id: id.as_deref().cloned(), ..fault };
         self.findings.extend(faults.into_iter().map(named));
         let file = node.span.file();
@@ -103,8 +104,8 @@ impl Reader {
         match (*kind, id) {
             ("meta", _) => self.meta(node),
             ("task", Some(id)) => self.plan.tasks.push(Task { malformed, ..task(node, id) }),
-            ("gated", Some(id)) => self.plan.gates.push(gate(node, id)),
-            ("task" | "gated", None) => return false,
+            ("gated", Some(id)) if !malformed => self.plan.gates.push(gate(node, id)),
+            ("task" | "gated", _) => return false,
             _ => self.plan.context.extend(context(node, kind)),
         }
         true

@@ -1,6 +1,7 @@
 //! Picks the file paths out of running text.
 
 use super::document::Prose;
+use super::expectation::looks_like_command;
 use crate::source::{Span, Spanned};
 
 const BARE_NAMES: [&str; 9] = [
@@ -78,9 +79,10 @@ pub fn listed(prose: &Prose) -> Vec<Spanned<String>> {
         if !joins && index > 0 || between.contains(['—', '–']) {
             break;
         }
-        let is_plain_name = index == 0
-            && joins
-            && !code.text.contains(|c: char| c.is_whitespace() || "()<>$=:".contains(c));
+        let may_have_spaces =
+            code.text.contains('/') && has_extension(&code.text) && !looks_like_command(&code.text);
+        let is_odd = |c: char| c.is_whitespace() && !may_have_spaces || "()<>$=:".contains(c);
+        let is_plain_name = index == 0 && joins && !code.text.contains(is_odd);
         let path = spanned(&code.span, code.text.span.text())
             .or_else(|| is_plain_name.then(|| code.text.clone()));
         paths.extend(path.filter(|path| open == 0 && (joins || has_extension(path))));

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::prose::{self, Setting};
 use super::siblings::{Siblings, folder_name, folder_of, name_of};
+use super::turns::turns;
 use super::{Reading, object};
 use crate::config::{CONFIG_FILE, UnitSize};
-use crate::model::{Context, ContextKind, Notation, Order, Plan, Progress, Task, Tick, slug};
+use crate::model::{Context, ContextKind, Notation, Plan, Progress, Task, Tick, slug};
 use crate::source::tree::{Node, Parsed};
 use crate::source::{Finding, SourceFile, Spanned, json};
 
@@ -107,15 +108,9 @@ fn priority(story: &Node) -> f64 {
         .unwrap_or(f64::MAX)
 }
 
-/// Where stated dependencies go against the priorities, they alone order the stories.
+/// Stories of one priority keep their order.
 fn order_by_priority(tasks: &mut [Task], priorities: &[f64]) {
-    let by_priority =
-        |a: &usize, b: &usize| priorities[*a].total_cmp(&priorities[*b]).then(a.cmp(b));
-    let stated = Order::of(tasks);
-    let mut turns: Vec<usize> = (0..tasks.len()).collect();
-    if turns.iter().all(|task| stated.deps(*task).iter().all(|dep| by_priority(dep, task).is_lt()))
-    {
-        turns.sort_by(by_priority);
-        turns.windows(2).for_each(|pair| tasks[pair[1]].follows = vec![pair[0]]);
-    }
+    let mut preferred: Vec<usize> = (0..tasks.len()).collect();
+    preferred.sort_by(|&a, &b| priorities[a].total_cmp(&priorities[b]));
+    turns(tasks, &preferred).windows(2).for_each(|pair| tasks[pair[1]].follows = vec![pair[0]]);
 }

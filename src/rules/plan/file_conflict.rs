@@ -103,8 +103,10 @@ fn report(subject: &Subject, conflict: &Conflict) -> Option<Finding> {
             name(second)
         ),
     };
+    let still_to_run =
+        conflict.claims.iter().filter(|&&(task, _)| plan.tasks[task].is_open()).count();
     Some(match is_guessed {
         true => guessed(finding, subject, conflict),
-        false => finding.help(help),
+        false => Finding { is_advisory: still_to_run < 2, ..finding.help(help) },
     })
 }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use super::prose::{self, Setting};
 use super::siblings::{Siblings, folder_name, is_under, name_of};
+use super::turns::turns;
 use super::{Reading, markdown};
 use crate::model::{
     Context, ContextKind, Criterion, Gate, Notation, Plan, Progress, Task, Tick, slug,
@@ -38,8 +39,9 @@ pub fn read(file: &Arc<SourceFile>, is_forced: bool, files: &Files) -> Option<Re
     let has_tags = boxes().chain(headings).any(speckit::is_tagged);
     let has_numbers = boxes().any(|text| kiro::split_id(text).is_some());
     let has_boxes = boxes().next().is_some();
-    let (path, siblings) = (file.path(), Siblings::of(file.path()));
+    let path = file.path();
     let is_named = name_of(path).eq_ignore_ascii_case(FILE_NAME);
+    let siblings = (is_named || has_tags || has_numbers).then(|| Siblings::of(path))?;
     let in_kiro = is_named && is_under(path, ".kiro");
     let in_openspec = is_named
         && (is_under(path, "openspec") && is_under(path, "changes")
@@ -155,13 +157,12 @@ fn parallel_mark(item: &Item, mark: &str) -> Option<Span> {
 
 /// Each task follows the one before it, except that marked neighbours in one part run together.
 fn order_by_document(tasks: &mut [Task], part_of: impl Fn(usize) -> Option<usize>) {
-    let (mut before, mut start) = (0..0, 0);
-    for index in 1..tasks.len() {
-        let is_marked = |task: usize| tasks[task].parallel_mark.is_some();
-        if !(is_marked(index) && is_marked(index - 1) && part_of(index) == part_of(index - 1)) {
-            (before, start) = (start..index, index);
-        }
-        tasks[index].follows = before.clone().collect();
+    let turns = turns(tasks, &Vec::from_iter(0..tasks.len()));
+    let is_marked = |task: usize| tasks[task].parallel_mark.is_some();
+    let batches: Vec<&[usize]> =
+        turns.chunk_by(|&a, &b| is_marked(a) && is_marked(b) && part_of(a) == part_of(b)).collect();
+    for pair in batches.windows(2) {
+        pair[1].iter().for_each(|&task| tasks[task].follows = pair[0].to_vec());
     }
 }
 

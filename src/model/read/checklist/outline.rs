@@ -143,7 +143,9 @@ impl<'a> Outline<'a> {
             Kind::Heading { level, text } => {
                 let parent = self.path(current).find(|&above| self.headings[above].level < level);
                 self.headings.push(Heading { level, text, parent, notes: Vec::new() });
-                *is_in_list = super::sections::phase_number(text).is_some();
+                // Under a heading such as "Done when", a phase's boxes are no tasks.
+                let is_top = parent.is_none_or(|parent| self.headings[parent].level == 1);
+                *is_in_list = is_top && super::sections::phase_number(text).is_some();
             }
             Kind::Box(own) if *is_in_list && !own.is_ticked() && !self.items.is_empty() => {
                 self.findings.push(unnumbered(&self.file.span_of(own.text), dialect));

@@ -190,6 +190,7 @@ fn task(
         .filter(|id| !id.is_empty())
         .unwrap_or("PLAN");
     let summary = format!("{prefix}SUMMARY.md");
+    let place = front.get("plan").map_or(file.head(), |number| number.span.clone());
     let heading = || body.text.lines().find_map(|line| line.strip_prefix("# "));
     let opening =
         body.text_of(&["objective"]).and_then(|text| text.lines().next()).or_else(heading);
@@ -206,7 +207,7 @@ fn task(
         claims_end: front.claims_end(),
         progress: if siblings.named(&summary).is_some() { Progress::Done } else { Progress::Open },
         tick: Tick::Summary(file.path().with_file_name(summary)),
-        ..Task::new(Spanned::new(id.to_owned(), file.head()), file.span_of(file.text()))
+        ..Task::new(Spanned::new(id.to_owned(), place), file.span_of(file.text()))
     }
 }
 

@@ -43,8 +43,7 @@ impl Steps<'_> {
             let kind = if self.task.red { Kind::Red } else { Kind::Work };
             self.checks(block.content, Setting::Criteria, kind);
         }
-        let mut seen = HashSet::new();
-        self.task.criteria.retain(|each| seen.insert((each.text.value.clone(), each.is_command())));
+        drop_repeats(&mut self.task.criteria);
         if kinds.iter().any(|kind| *kind != Kind::Look) || kinds.is_empty() {
             prose::keep_agent(self.task);
         } else if self.task.commands().next().is_none() && self.task.claims.is_empty() {
@@ -231,4 +230,23 @@ impl Steps<'_> {
         }
         kinds
     }
+}
+
+/// `<automated>` may hold a search of which another line says that it must find nothing. That
+/// line knows better: as a gate the search could never pass.
+fn drop_repeats(criteria: &mut Vec<Criterion>) {
+    // One with a pipe is shown because its status says nothing, which is a finding of its own.
+    let is_search =
+        |text: &str| (text.starts_with("grep ") || text.starts_with("rg ")) && !text.contains(" |");
+    let shown = criteria.iter().filter_map(|each| match &each.check {
+        Check::Review(Some(command)) if is_search(&command.text) => {
+            Some(command.text.value.clone())
+        }
+        _ => None,
+    });
+    let (shown, mut seen): (HashSet<String>, _) = (shown.collect(), HashSet::new());
+    criteria.retain(|each| {
+        !(each.is_command() && shown.contains(&*each.text))
+            && seen.insert((each.text.value.clone(), each.is_command()))
+    });
 }

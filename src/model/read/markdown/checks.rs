@@ -6,6 +6,7 @@ use crate::model::read::expectation::{
 };
 use crate::model::{Command, Criterion};
 use crate::source::Spanned;
+use crate::source::text::strip_prefix_ignoring_case;
 
 #[derive(Default)]
 pub struct Checks {
@@ -136,6 +137,10 @@ impl Checks {
         self.maybe = None;
         if self.awaits == Awaits::Command && body.leading_code().is_some() {
             return self.commands_from(body);
+        }
+        let is_order = strip_prefix_ignoring_case(body.text(), "run `").is_some();
+        if body.opens_item && is_order {
+            return self.step(body);
         }
         let is_lead_in = body.text().ends_with(':')
             && words(body.text()).first().is_some_and(|verb| verb == "run");

@@ -97,6 +97,9 @@ fn label_at(before: &str, rest: &str) -> Option<(Label, usize)> {
         Some(after) if is_bold || opens_line || matches!(label, Label::Run | Label::Expected) => {
             Some((label, after))
         }
+        None if is_bold && opens_line && is_alone(after) => {
+            Some((label, after.trim_start_matches(['*', '_'])))
+        }
         // "Expected tail — …" needs no colon.
         None if label == Label::Expected && opens_line && name.starts_with("Expected") => {
             Some((label, after))
@@ -110,6 +113,13 @@ fn label_at(before: &str, rest: &str) -> Option<(Label, usize)> {
     };
     let (label, after) = found.or_else(|| other().filter(|_| is_bold && opens_line))?;
     Some((label, rest.len() - after.len()))
+}
+
+/// Whether the bold ends here, and the line with it, as after `**Files**`.
+fn is_alone(after: &str) -> bool {
+    let rest = after.trim_start_matches(['*', '_']);
+    rest.len() + 2 <= after.len()
+        && rest.trim_start_matches([' ', '\r']).chars().next().is_none_or(|next| next == '\n')
 }
 
 /// Past an optional remark, the colon, and the bold on either side of it.

@@ -59,13 +59,14 @@ pub fn read(file: &Arc<SourceFile>, is_expected: bool) -> Option<Reading> {
         stating * 4 < bodies.len() && bodies.iter().all(|body| body.wave.is_none());
     let shared = body::validation(outline.validation_blocks());
     for (index, (section, mut body)) in outline.sections.iter().zip(bodies).enumerate() {
+        let malformed = !body.findings.is_empty();
         findings.append(&mut body.findings);
         let follows = match (is_in_document_order, body.waits_for_all) {
             (true, _) => index.checked_sub(1).into_iter().collect(),
             (false, true) => (0..index).collect(),
             (false, false) => Vec::new(),
         };
-        let mut task = Task { follows, ..task(section, body) };
+        let mut task = Task { follows, malformed, ..task(section, body) };
         let is_new = |text: &str| !task.commands().any(|own| *own.text == text);
         let added: Vec<_> =
             shared.iter().filter(|each| !task.red && is_new(&each.text)).cloned().collect();

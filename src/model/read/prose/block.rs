@@ -11,6 +11,9 @@ use crate::model::shell::{self, Role};
 use crate::source::Spanned;
 use crate::source::text::{range_in, strip_prefix_ignoring_case};
 
+/// In lines. Each further one parses the statement again.
+const LONGEST_STATEMENT: usize = 40;
+
 enum Piece<'a> {
     Sentence(&'a str),
     Shell(&'a str),
@@ -131,7 +134,7 @@ fn of_statement(
     Phrase { lead: "", commands: vec![command], rest }.criteria(script, whole, setting)
 }
 
-/// Each line's command, and what a comment expects of it. `None` if a line needs another.
+/// Each statement, and what a comment expects of it. `None` if one needs another.
 fn statements(script: &str) -> Option<Vec<(&str, Option<&str>)>> {
     let mut found: Vec<(&str, Option<&str>)> = Vec::new();
     let mut lines = script.lines().map(str::trim).filter(|line| !line.is_empty());
@@ -146,7 +149,10 @@ fn statements(script: &str) -> Option<Vec<(&str, Option<&str>)>> {
             }
             continue;
         }
-        while line.ends_with(['\\', '|']) || line.ends_with("&&") {
+        for _ in 0..LONGEST_STATEMENT {
+            if !line.ends_with('\\') && shell::parse(line).is_ok() {
+                break;
+            }
             line = between(script, line, lines.next()?);
         }
         let (command, comment) = match line.rsplit_once(" # ") {

@@ -8,7 +8,8 @@ use crate::source::{Span, Spanned};
 
 /// A sentence that opens with one of these changes nothing.
 const READING_VERBS: &str = "analyze audit check compare confirm ensure examine follow identify inspect \
-    investigate match mirror read reference review run scan see study use validate verify";
+    investigate keep match mention mirror note preserve read reference review run scan see state study use \
+    validate verify";
 
 /// A path after one of these is a source or a model.
 const POINTERS: &str = "against by cf following from import imports like match matches matching mirror mirroring \
