@@ -5,6 +5,7 @@ use std::fmt::{self, Formatter};
 use super::Page;
 use super::markup::{Prose, Safe, section, task_link};
 use crate::journal::{FailureClass, State};
+use crate::source::text;
 use crate::status::{Advice, RunState};
 
 /// Beyond this many, the rest are folded away.
@@ -18,22 +19,42 @@ struct Need<'a> {
     /// Output, or an agent's own words.
     detail: &'a str,
     advice: Vec<&'a Advice>,
+    is_good_news: bool,
 }
 
 pub fn write(f: &mut Formatter, page: &Page) -> fmt::Result {
-    let needs = needs(page);
+    let rerun = rerun(page);
+    let changed = rerun.iter().map(|advice| Need {
+        subject: "<b>The plan has changed</b>".into(),
+        class: None,
+        detail: "",
+        advice: vec![advice],
+        is_good_news: false,
+    });
+    let needs: Vec<Need> = changed.chain(needs(page)).collect();
     if needs.is_empty() {
         return Ok(());
     }
     section(f, "attention", "Needs you", "")?;
     let (first, rest) = needs.split_at(MOST_SHOWN.min(needs.len()));
-    first.iter().try_for_each(|need| card(f, page, need))?;
+    first.iter().try_for_each(|need| card(f, need))?;
     if !rest.is_empty() {
         writeln!(f, "<details class=\"more\"><summary>{} more</summary>", rest.len())?;
-        rest.iter().try_for_each(|need| card(f, page, need))?;
+        rest.iter().try_for_each(|need| card(f, need))?;
         writeln!(f, "</details>")?;
     }
     writeln!(f, "</section>")
+}
+
+/// A finished run does not vouch for tasks that were edited or added afterwards.
+fn rerun(page: &Page) -> Option<Advice> {
+    let uncovered = page.stories.iter().filter(|it| it.is_stale() || it.state() == State::Pending);
+    let ids = text::list(uncovered.map(|story| text::quoted(story.id)), "and");
+    (page.status.state == RunState::Complete && !ids.is_empty()).then(|| Advice {
+        task: None,
+        why: format!("the run has no evidence for {ids} as now written; run it again").into(),
+        command: page.history.run.command(&[]),
+    })
 }
 
 /// Failures first.
@@ -48,6 +69,7 @@ fn needs<'a>(page: &'a Page) -> Vec<Need<'a>> {
             class: halt.and_then(|halt| halt.class),
             detail: halt.map_or("", |halt| &halt.detail),
             advice: advice(Some(story.id)),
+            is_good_news: false,
         };
         // A run that is still going gives no advice yet.
         if !need.advice.is_empty() || story.state() == State::Quarantined {
@@ -60,6 +82,7 @@ fn needs<'a>(page: &'a Page) -> Vec<Need<'a>> {
         class: status.failure_class,
         detail: status.detail.as_deref().filter(|_| !is_complete).unwrap_or_default(),
         advice: advice(None),
+        is_good_news: is_complete,
     };
     // A run that failed because tasks did has nothing to add to their cards.
     let is_explained = needs.iter().any(|need| need.class == run.class);
@@ -70,11 +93,9 @@ fn needs<'a>(page: &'a Page) -> Vec<Need<'a>> {
     needs
 }
 
-fn card(f: &mut Formatter, page: &Page, need: &Need) -> fmt::Result {
-    let is_only_landing = page.status.state == RunState::Complete
-        && need.advice.iter().all(|advice| advice.task.is_none());
+fn card(f: &mut Formatter, need: &Need) -> fmt::Result {
     let tone = match need.class {
-        None if is_only_landing => "done",
+        None if need.is_good_news => "done",
         None | Some(FailureClass::ProviderQuota) => "parked",
         Some(_) => "failed",
     };

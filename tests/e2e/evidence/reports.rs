@@ -253,3 +253,14 @@ fn two_hundred_tasks_fit_and_a_task_unfolds_from_the_graph() {
     );
     assert_eq!(page.texts("#task-7 .criteria").len(), 1);
 }
+
+#[test]
+fn the_page_of_a_finished_run_says_when_its_plan_has_changed() {
+    let project = Project::new();
+    project.tasks(json!({}), &[task("a", json!({}))]);
+    project.run(&[], 0);
+    assert!(!status(&project, &["--format", "html"]).contains("The plan has changed"));
+    project.tasks(json!({}), &[task("a", json!({"desc": "Other."})), task("b", json!({}))]);
+    let page = status(&project, &["--format", "html"]);
+    assert_contains(&page, "no evidence for <code>a</code> and <code>b</code>");
+}
