@@ -4,7 +4,7 @@ use crate::audit::{Audit, Examined};
 use crate::cli::shared::PlanArg;
 use crate::cli::{Exit, Fatal, output};
 use crate::config::Overrides;
-use crate::journal::{NEWER, shell_word};
+use crate::journal::NEWER;
 use crate::model::Schedule;
 use crate::source::Problem;
 use crate::store::Layout;
@@ -44,7 +44,7 @@ impl Args {
                 "audit in the checkout where the plan was run, or copy .harness/runs from there";
             return Fatal::new(Exit::Failure, Problem::new("audit", cause, help));
         }
-        let help = format!("start it with `harness run {}`", shell_word(&self.plan.plan));
+        let help = format!("start it with `harness run {}`", self.plan.typed());
         Fatal::usage("the plan has not been run here", help)
     }
 }
