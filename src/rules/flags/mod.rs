@@ -1,6 +1,7 @@
 //! Flag parity: what a document tells its reader to type, against what the program accepts.
 
 mod calls;
+mod completeness;
 pub mod help;
 mod interface;
 mod judge;
@@ -13,8 +14,9 @@ use crate::source::rule::rule;
 use crate::source::text::{list, nearest, quoted};
 use crate::source::{Finding, Rule, SourceFile, Span};
 pub use calls::{Call, Code, SCRIPT_EXTENSIONS, calls};
+pub use completeness::undocumented;
+use interface::Flag;
 pub use interface::Interface;
-use interface::{Flag, flag_name};
 use judge::Fault;
 
 static UNKNOWN: Rule = rule!("flag-unknown", Error, Never);
@@ -188,37 +190,4 @@ fn unknown_command(span: &Span, fault: &Fault, program: Program) -> Finding {
         above.place.as_ref(),
         "the parser is here",
     )
-}
-
-/// The flags that none of a tool's documents mention. `declared` is where they are said to be complete.
-pub fn undocumented(tool: Program, documents: &[Arc<SourceFile>], declared: &Span) -> Vec<Finding> {
-    let in_word = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
-    let words = documents.iter().flat_map(|document| document.text().split(|c| !in_word(c)));
-    let mut seen: HashSet<&str> =
-        words.filter_map(flag_name).chain(["--help", "--version"]).collect();
-    let mut findings = Vec::new();
-    for flag in tool.interface.family().into_iter().flat_map(|command| &command.flags) {
-        // A letter alone may be another subcommand's, or another program's.
-        let mut names = flag.names.iter().filter(|name| {
-            name.len() > 2 || tool.interface.commands.is_empty() || *name == flag.name()
-        });
-        if flag.hidden || names.any(|name| seen.contains(name.as_str())) {
-            continue;
-        }
-        seen.insert(flag.name());
-        let message = format!(
-            "{} accepts {}, which its documents do not mention",
-            quoted(tool.name),
-            quoted(flag.name())
-        );
-        let pages = list(documents.iter().map(|document| document.path().display()), "or");
-        let finding = Finding::new(&UNDOCUMENTED, flag.place.as_ref().unwrap_or(declared), message)
-            .help(format!("describe it in {pages}"));
-        findings.push(with_place(
-            finding,
-            flag.place.as_ref().map(|_| declared),
-            "the documents are declared complete here",
-        ));
-    }
-    findings
 }

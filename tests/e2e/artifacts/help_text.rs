@@ -78,7 +78,7 @@ fn real_help_gives_what_is_undocumented() {
         let messages: Vec<&str> = findings.iter().map(|finding| text(finding, "message")).collect();
         assert_eq!(
             messages,
-            ["`notes` accepts `--output`, which its documents do not mention"],
+            ["`notes sort` accepts `--output`, which its documents do not mention"],
             "{help}"
         );
     }
