@@ -4,6 +4,7 @@ mod calls;
 mod help_text;
 mod journals;
 mod manifests;
+mod own_repository;
 mod parsers;
 mod skills;
 mod tools;
