@@ -74,7 +74,11 @@ fn remove(
 }
 
 /// Puts what the run branch lacks under a ref.
-pub(super) fn save(worktree: &Git, layout: &Layout, slug: &str) -> Result<Option<(String, Oid)>, Problem> {
+pub(super) fn save(
+    worktree: &Git,
+    layout: &Layout,
+    slug: &str,
+) -> Result<Option<(String, Oid)>, Problem> {
     let mut commit = worktree.commit("HEAD")?.id;
     worktree.detach_at(&commit)?;
     if !Exclusions::of(worktree, &[])?.stage(worktree, &commit)?.is_empty() {

@@ -203,7 +203,7 @@ impl Driver<'_, '_> {
             moved.map_err(|error| {
                 failed(
                     format!("{name} was left as it is: {error}"),
-                    "commit, stash or move away the files that git names",
+                    "commit, stash or move away what is in the way",
                 )
             })
         })

@@ -177,10 +177,11 @@ fn body(cleared: &Cleared, run: &Run, approval: &Approval) -> String {
         };
         let _ = write!(body, "\n### {}: {}\n\n", escaped(&unit.id), escaped(&unit.title));
         if let (Some(commit), Some(reviewer)) = (&line.commit, &line.reviewer) {
-            let calls = count(run.task(&unit.id).dispatches as usize, "agent call");
+            let task = run.task(&unit.id);
+            let (calls, usage) = (count(task.dispatches as usize, "agent call"), task.usage);
             let _ = write!(
                 body,
-                "Commit {commit}, reviewed by {}, after {calls}.\n\n",
+                "Commit {commit}, reviewed by {}, after {calls} ({usage}).\n\n",
                 escaped(reviewer)
             );
         }

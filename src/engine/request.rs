@@ -79,6 +79,11 @@ fn change(unit: &Unit, task: &Task, asked: Option<Change>, budget: u32) -> Optio
         Some(Change::GiveUp) => (!is_given_up).then_some(Change::GiveUp),
         // The same command is typed again after a kill, and must then simply resume.
         Some(Change::Reopen(Reason::Retry)) if is_under_way && !is_stale => None,
+        Some(Change::Reopen(reason))
+            if task.state == State::Done && task.reopened_for == Some(reason) && !is_stale =>
+        {
+            None
+        }
         Some(reopen) => Some(reopen),
         None if unit.kind == UnitKind::Done || is_given_up => None,
         None if task.is_abandoned => Some(Change::GiveUp),

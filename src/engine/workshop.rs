@@ -77,10 +77,10 @@ impl<'a> Workshop<'a> {
 
     /// Makes a worktree in place of whatever is there.
     pub fn new_worktree(&self, folder: &Path, commit: &Oid) -> Result<Git, Trouble> {
-        create_private_folder(folder.parent().unwrap_or(folder))?;
         if folder.exists() {
             self.cleared.repository.remove_worktree(folder)?;
         }
+        create_private_folder(folder)?;
         Ok(self.cleared.repository.add_worktree(folder, commit)?)
     }
 

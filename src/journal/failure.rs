@@ -75,8 +75,6 @@ impl FailureClass {
     pub fn row(self) -> &'static Row {
         &TABLE.classes[&self]
     }
-
-    
 }
 
 impl fmt::Display for FailureClass {

@@ -71,9 +71,13 @@ impl Journal {
     }
 
     pub fn read_with(path: &Path, mut visit: impl FnMut(&Record)) -> Result<Option<Self>, Problem> {
-        let file = match File::open(path) {
+        let file = match path.metadata() {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            opened => opened.map_err(|error| Problem::unreadable(path, error))?,
+            // A device or a pipe might never end.
+            Ok(found) if !found.is_file() => {
+                return Err(Problem::unreadable(path, "it is not a file"));
+            }
+            _ => File::open(path).map_err(|error| Problem::unreadable(path, error))?,
         };
         let mut damage = None;
         let journal = Self::replay(BufReader::with_capacity(64 << 10, file), |line| {

@@ -99,6 +99,9 @@ impl Run {
             }
         });
         self.apply_to_run(event);
+        if matches!(event, Event::RunComplete(_) | Event::RunFailed(_)) {
+            self.tasks.values_mut().for_each(|task| task.reopened_for = None);
+        }
         violation
     }
 

@@ -61,6 +61,8 @@ pub struct Task {
     pub is_in_call: bool,
     /// One review beyond the budget, which `--adopt` grants.
     pub has_grant: bool,
+    /// Why it was reopened, until the run next lands or fails.
+    pub reopened_for: Option<Reason>,
     /// The attempt in progress. Boxed, since most tasks of a long journal have none.
     pub work: Option<Box<Work>>,
 }
@@ -170,6 +172,7 @@ impl Task {
         let was_done =
             self.state == State::Done || self.work.as_ref().is_some_and(|it| it.is_finished());
         (self.state, self.halt, self.is_abandoned) = (State::Pending, None, false);
+        self.reopened_for = Some(reason);
         self.has_grant |= reason == Reason::Adopt;
         let work = self.work.get_or_insert_default();
         if was_done && !self.pieces.is_empty() {

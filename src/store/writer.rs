@@ -4,8 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::{Timestamp, Unit};
+use signal_hook::consts::SIGXFSZ;
 
 use super::Lock;
 use crate::journal::{Event, Journal, JournalRepaired, Record, Run, Tip};
@@ -40,6 +42,8 @@ impl Store {
             run.id = new_run_id();
         }
         let unwritable = |error| Problem::unwritable(path, error);
+        // A limit on file size must be an error to report, like a full disk, and not a fatal signal.
+        signal_hook::flag::register(SIGXFSZ, Arc::default()).map_err(unwritable)?;
         let mut file = create(path).map_err(unwritable)?;
         let aside = torn_at.map(|offset| set_aside(path, &mut file, offset)).transpose();
         let aside = aside.map_err(unwritable)?;

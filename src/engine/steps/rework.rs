@@ -36,7 +36,8 @@ pub fn return_to(job: &Job<'_>, worktree: &Git, commit: &Oid) -> Result<(), Trou
     let changes = exclusions.stage(worktree, commit)?;
     if !changes.is_empty() {
         clean::save(worktree, &workshop.layout, &workshop.cleared.plan.slug)?;
-        worktree.restore(commit, &changes.into_iter().map(|change| change.path).collect::<Vec<_>>())?;
+        worktree
+            .restore(commit, &changes.into_iter().map(|change| change.path).collect::<Vec<_>>())?;
     }
     if !exclusions.dirty_submodules(worktree)?.is_empty() {
         worktree.reset_submodules()?;

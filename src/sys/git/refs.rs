@@ -42,6 +42,10 @@ impl Git {
     /// Advances the branch that is checked out here, unless that would overwrite an uncommitted or
     /// ignored file. Once begun it is not interrupted, because half of it would be a broken checkout.
     pub fn fast_forward(&self, branch: &str, to: &Oid, limits: &Limits) -> Result<(), GitError> {
+        if self.current_branch()?.as_deref() != Some(branch) {
+            let message = format!("{branch} is being rebased in {}", self.dir().display());
+            return Err(GitError::Failed { verb: "merge", message });
+        }
         let no_options = format!("branch.{branch}.mergeOptions=");
         self.call_with(&["-c", &no_options], "merge")
             .args(["--ff-only", "--no-overwrite-ignore", "--no-autostash", "--quiet", to.as_str()])

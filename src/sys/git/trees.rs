@@ -35,7 +35,9 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn is_exactly(&self, commit: &Oid) -> bool {
-        self.head.as_ref() == Some(commit) && self.changed.is_none() && self.dirty_submodules.is_empty()
+        self.head.as_ref() == Some(commit)
+            && self.changed.is_none()
+            && self.dirty_submodules.is_empty()
     }
 }
 

@@ -96,7 +96,13 @@ impl Project {
     }
 
     pub fn start(&self) -> Running {
-        Running(self.run_command(&[]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+        self.start_with(&[])
+    }
+
+    pub fn start_with(&self, flags: &[&str]) -> Running {
+        Running(
+            self.run_command(flags).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(),
+        )
     }
 
     pub fn log(&self, name: &str) -> PathBuf {

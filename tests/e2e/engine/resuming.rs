@@ -18,6 +18,8 @@ scenarios![
     a_changed_contract_that_is_met_costs_only_a_review,
     a_corrected_command_costs_no_coder,
     a_retried_task_sees_what_was_integrated_meanwhile,
+    a_retry_that_is_typed_again_after_a_kill_is_not_paid_again,
+    a_journal_that_cannot_grow_stops_the_run,
     adopting_grants_one_review,
     answers_and_the_base_hold,
     a_deleted_worktree_is_made_again,
@@ -56,7 +58,9 @@ fn a_kill_leaves_no_secret_and_no_agent_after_resume(p: &Project) {
 }
 
 fn a_review_is_of_the_commit_whatever_was_left_in_the_worktree(p: &Project) {
-    p.agent("a:review:1) exit 3 ;; a:review:2) grep -qx a a.txt && test ! -e note && pass; exit 3 ;;");
+    p.agent(
+        "a:review:1) exit 3 ;; a:review:2) grep -qx a a.txt && test ! -e note && pass; exit 3 ;;",
+    );
     p.tasks(json!({}), &[task("a", json!({}))]);
     p.run(&[], 1);
     p.write(p.worktree("a").join("a.txt"), "meddled\n");
@@ -139,6 +143,23 @@ fn a_retried_task_sees_what_was_integrated_meanwhile(p: &Project) {
     p.tasks(json!({}), &[task("a", json!({"deps": ["b"]})), task("b", json!({}))]);
     p.run(&[], 0);
     assert_eq!(p.show("harness/p:a.txt"), "draft\nb");
+}
+
+fn a_retry_that_is_typed_again_after_a_kill_is_not_paid_again(p: &Project) {
+    p.agent("a:implement:1) exit 3 ;; b:implement:1) mark in; sleep 600 ;;");
+    p.tasks(json!({}), &[task("a", json!({})), task("b", json!({"deps": ["a"]}))]);
+    p.run(&[], 1);
+    let run = p.start_with(&["--retry", "a"]);
+    p.await_mark("in");
+    run.signal(Signal::KILL);
+    p.run(&["--retry", "a"], 0);
+    assert_eq!(p.calls("a"), ["implement", "implement", "review"]);
+}
+
+fn a_journal_that_cannot_grow_stops_the_run(p: &Project) {
+    p.tasks(json!({}), &[task("a", json!({}))]);
+    assert_contains(&p.type_in("ulimit -f 6; harness run p", 1).stderr, "harness::environment");
+    p.run(&[], 0);
 }
 
 fn adopting_grants_one_review(p: &Project) {
