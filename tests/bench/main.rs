@@ -7,6 +7,7 @@
 
 mod engine;
 mod journal;
+mod keystroke;
 mod measure;
 mod peers;
 mod plans;
@@ -24,6 +25,7 @@ type Benchmark = fn(&Bench);
 const ALL: &[(&str, Benchmark)] = &[
     ("engine", engine::run),
     ("journal", journal::run),
+    ("keystroke", keystroke::run),
     ("plans", plans::run),
     ("walk", walk::run),
     ("peers", peers::run),

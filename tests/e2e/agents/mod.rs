@@ -2,7 +2,7 @@
 
 mod built_in;
 mod init;
-mod model_server;
+pub mod model_server;
 mod probe;
 mod processes;
 mod real_clis;

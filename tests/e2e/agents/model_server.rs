@@ -15,6 +15,8 @@ pub enum Move {
     Shell(String),
     /// Reads a file with whichever tool the CLI has for that.
     Read(&'static str),
+    /// Calls the tool of this name with these arguments.
+    Tool(&'static str, Value),
     Say(String),
     Unauthorised,
     UsageLimit,
@@ -154,6 +156,7 @@ fn respond(
         Move::Say(text) => protocol(turn, id, Content::Text(text)),
         Move::Shell(command) => protocol(turn, id, tool(turn, command, None)),
         Move::Read(file) => protocol(turn, id, tool(turn, &format!("cat {file}"), Some(file))),
+        Move::Tool(name, arguments) => protocol(turn, id, Content::Tool(name, arguments.clone())),
         Move::Unauthorised => {
             return refusal(
                 401,
