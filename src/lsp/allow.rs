@@ -35,19 +35,31 @@ pub fn offer(view: View, finding: &Finding) -> Option<(String, Edit)> {
     Some((format!("Allow `{id}` in this {scope}, with a reason{caveat}"), edit))
 }
 
+/// In the object of the finding's task, else in its line of a native plan.
 fn in_record(view: View, finding: &Finding) -> Option<(&'static str, Edit)> {
-    view.plans().iter().find(|plan| plan.notation.is_native)?;
-    let record = json::parse(&line_at(view, finding.span.range().start)).node?;
+    let line = || line_at(view, finding.span.range().start);
+    let is_native = view.plans().iter().any(|plan| plan.notation.is_native);
+    let record =
+        json::parse(&task_around(view, finding).cloned().or_else(|| is_native.then(line))?).node?;
     let entry = format!("\"{}\":\"{REASON}\"", finding.rule.id);
     let (object, addition) = match record.get("allow") {
         Some(allows) => (allows, entry),
         None => (&record, format!("\"allow\":{{{entry}}}")),
     };
-    let edit = match object.entries().last() {
-        Some(last) => Edit::new(last.value.span.after(), format!(",{addition}")),
-        None => Edit::new(object.span.slice(1..1), addition),
+    let Some(last) = object.entries().last() else {
+        return Some(("record", Edit::new(object.span.slice(1..1), addition)));
     };
-    Some(("record", edit))
+    // The new key stands as far from the last as that one does from what precedes it.
+    let before = view.file.text().get(..last.key.span.range().start)?.trim_end_matches('"');
+    let gap = before.strip_prefix(before.trim_end())?;
+    Some(("record", Edit::new(last.value.span.after(), format!(",{gap}{addition}"))))
+}
+
+/// The innermost, where tasks hold others.
+fn task_around<'a>(view: View<'a>, finding: &Finding) -> Option<&'a Span> {
+    let tasks = view.plans().iter().flat_map(|plan| plan.tasks.iter().chain(&plan.subtasks));
+    let spans = tasks.map(|task| &task.span).filter(|span| span.contains(&finding.span.before()));
+    spans.max_by_key(|span| span.range().start)
 }
 
 /// Below the first line of the finding's task, else at the end of that line, else atop the file.
@@ -55,10 +67,7 @@ fn in_comment(view: View, finding: &Finding) -> Vec<(&'static str, Edit)> {
     let comment = format!("<!-- harness-allow {}: {REASON} -->", finding.rule.id);
     let line_end = view.file.line_end();
     let top = frontmatter::split(view.file).map_or(0, |front| front.body.range().start);
-    let tasks = view.plans().iter().flat_map(|plan| &plan.tasks).map(|task| &task.span);
-    let task = tasks
-        .filter(|span| span.contains(&finding.span.before()) && span.range().start >= top)
-        .next_back();
+    let task = task_around(view, finding).filter(|span| span.range().start >= top);
     let mut candidates = Vec::new();
     if let Some(line) = task.map(|span| line_at(view, span.range().start)) {
         let below = format!("{line_end}{}{comment}", indent_below(&line));

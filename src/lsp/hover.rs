@@ -8,7 +8,7 @@ use super::mentions::{self, Name};
 use super::outline::{label, standing};
 use super::places::Places;
 use super::workspace::View;
-use crate::model::{Gate, Order, Plan};
+use crate::model::{Gate, Order, Task};
 use crate::rules;
 use crate::source::Span;
 use crate::source::text::{list, printable, quoted};
@@ -84,20 +84,19 @@ fn field(view: View, offset: usize) -> Option<(Span, String)> {
 fn mention(view: View, offset: usize) -> Option<(Span, String)> {
     let (plan, mention) = mentions::at(view, offset)?;
     let card = match mention.name {
-        Name::Task(id) => task_card(plan, id)?,
+        Name::Task(id) => task_card(&plan.tasks, id).or_else(|| task_card(&plan.subtasks, id))?,
         Name::Gate(id) => gate_card(plan.gate(id)?),
     };
     Some((mention.span.clone(), card))
 }
 
-fn task_card(plan: &Plan, id: &str) -> Option<String> {
-    let order = Order::of(&plan.tasks);
+fn task_card(tasks: &[Task], id: &str) -> Option<String> {
+    let order = Order::of(tasks);
     let index = order.index_of(id)?;
-    let task = plan.tasks.get(index)?;
-    let waiting =
-        plan.tasks.iter().enumerate().filter(|&(other, _)| order.deps(other).contains(&index));
+    let task = tasks.get(index)?;
+    let waiting = tasks.iter().enumerate().filter(|&(other, _)| order.deps(other).contains(&index));
     let rows: [(&str, Vec<String>); 4] = [
-        ("After", plan.dep_ids(index).into_iter().map(quoted).collect()),
+        ("After", order.deps(index).iter().map(|&dep| quoted(&tasks[dep].id)).collect()),
         ("Before", waiting.map(|(_, other)| quoted(&other.id)).collect()),
         ("Writes", task.claims.iter().map(|claim| quoted(&claim.path.to_string())).collect()),
         ("Checked by", task.commands().map(|command| quoted(&command.text)).collect()),

@@ -57,7 +57,7 @@ pub fn all<'a>(plan: &'a Plan) -> Vec<Mention<'a>> {
         move |id: &'a Spanned<String>| Mention { name: kind(id), span: &id.span, is_definition }
     };
     let mut all = Vec::new();
-    for task in &plan.tasks {
+    for task in plan.tasks.iter().chain(&plan.subtasks) {
         all.push(mention(Name::Task, true)(&task.id));
         let blocked = task.blocks.iter().flat_map(|ids| ids.iter());
         all.extend(task.deps.iter().chain(blocked).map(mention(Name::Task, false)));

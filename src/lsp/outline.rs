@@ -7,7 +7,7 @@ use gen_lsp_types::{DocumentSymbol, InlayHint, Range, SymbolKind};
 use super::places::Places;
 use super::workspace::View;
 use crate::model::order::Position;
-use crate::model::{Order, Task};
+use crate::model::{Order, Progress, Task};
 use crate::source::text::{clip, printable};
 use crate::source::{Span, secret};
 
@@ -66,7 +66,11 @@ pub fn label(text: &str) -> String {
 /// Such as "wave 2, done".
 pub fn standing(task: &Task, position: Option<Position>) -> String {
     let group = task.group.as_ref().map(|group| format!("group {}", label(group)));
-    let done = (!task.is_open()).then(|| "done".to_owned());
+    let done = match task.progress {
+        Progress::Done => Some("done".to_owned()),
+        Progress::Dropped => Some("dropped".to_owned()),
+        Progress::Open | Progress::Started => None,
+    };
     [Some(wave(position)), group, done].into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 

@@ -28,47 +28,58 @@ pub fn edit(view: View, offset: usize, new: &str) -> Result<Option<WorkspaceEdit
     let Some((plan, Mention { name: old, .. })) = mentions::at(view, offset) else {
         return Ok(None);
     };
+    let all = mentions::all(plan);
+    require_unambiguous(plan, &all, old, new)?;
+    // A subtask's id starts with its task's, and changes with it.
+    let subtasks =
+        plan.subtasks.iter().filter(|each| each.group.as_deref().is_some_and(|id| id == old.id()));
+    let subtasks: Vec<Name> = subtasks.map(|each| Name::Task(&each.id)).collect();
+    let (mut edits, mut expected) = (Vec::new(), Vec::new());
+    for mention in &all {
+        let is_changed = mention.name == old || subtasks.contains(&mention.name);
+        let Some(rest) = mention.name.id().strip_prefix(old.id()).filter(|_| is_changed) else {
+            expected.push(mention.name.id().to_owned());
+            continue;
+        };
+        let id = format!("{new}{rest}");
+        edits.extend(mention.spelling().map(|span| respell(span, &id)));
+        expected.push(id);
+    }
+    let files = with_edits(&view.workspace.files, &edits);
+    let is_as_expected = |after: &Plan| {
+        after.slug == plan.slug
+            && mentions::all(after).iter().map(|each| each.name.id()).eq(&expected)
+    };
+    if files
+        .load(view.file.path())
+        .is_ok_and(|file| plans_in(&file, &files).iter().any(is_as_expected))
+    {
+        return Ok(Some(Places::new(view.workspace).edit(&edits)));
+    }
+    let (old, new) = (quoted(old.id()), quoted(new));
+    Err(format!(
+        "this plan would not read {new} as the id in place of {old}; choose one in the style of \
+         the others, or rename the file if the id comes from its name"
+    ))
+}
+
+fn require_unambiguous(plan: &Plan, all: &[Mention], old: Name, new: &str) -> Result<(), String> {
     let renamed = match old {
         Name::Task(_) => Name::Task(new),
         Name::Gate(_) => Name::Gate(new),
     };
-    let all = mentions::all(plan);
     let definitions =
         |name| all.iter().filter(|each| each.is_definition && each.name == name).count();
     if new.is_empty() {
-        return Err("an id cannot be empty".into());
+        Err("an id cannot be empty".into())
     } else if renamed != old && definitions(renamed) > 0 {
-        return Err(format!("the id {} is taken; choose another", quoted(new)));
+        Err(format!("the id {} is taken; choose another", quoted(new)))
     } else if definitions(old) > 1 {
-        return Err(format!(
-            "the id {} is defined twice; change one of them by hand",
-            quoted(old.id())
-        ));
+        Err(format!("the id {} is defined twice; change one of them by hand", quoted(old.id())))
     } else if let Some(unread) = plan.unread.first() {
-        return Err(format!(
-            "line {} cannot be read and may name it too; mend that first",
-            unread.line()
-        ));
-    }
-    let spellings = all.iter().filter(|each| each.name == old).filter_map(Mention::spelling);
-    let edits: Vec<Edit> = spellings.map(|span| respell(span, new)).collect();
-    let expected: Vec<Name> =
-        all.iter().map(|each| if each.name == old { renamed } else { each.name }).collect();
-    let files = with_edits(&view.workspace.files, &edits);
-    let is_as_expected = |after: &Plan| {
-        after.slug == plan.slug
-            && mentions::all(after).iter().map(|each| each.name).eq(expected.iter().copied())
-    };
-    match files.load(view.file.path()) {
-        Ok(file) if plans_in(&file, &files).iter().any(is_as_expected) => {
-            Ok(Some(Places::new(view.workspace).edit(&edits)))
-        }
-        _ => Err(format!(
-            "this plan would not read {} as the id in place of {}; choose one in the style of the others, \
-             or rename the file if the id comes from its name",
-            quoted(new),
-            quoted(old.id())
-        )),
+        Err(format!("line {} cannot be read and may name it too; mend that first", unread.line()))
+    } else {
+        Ok(())
     }
 }
 

@@ -3,11 +3,8 @@
 use serde_json::{Value, json};
 
 use super::client::{Client, strings};
-use super::{FAULTY, PLAN, mended};
+use super::{FAULTY, MARKDOWN, NATIVE, PLAN, TAGGED, mended};
 use crate::support::Scratch;
-
-const MARKDOWN: &str = "plans/p.md";
-const NATIVE: &str = "plans/p.jsonl";
 
 fn offered(client: &mut Client, path: &str, marked: &str, only: Value) -> Value {
     let at = client.position(path, marked);
@@ -78,7 +75,24 @@ fn allows_join_in_a_record_and_say_what_they_cannot_lift() {
 }
 
 #[test]
-fn a_skills_allow_goes_below_its_frontmatter_and_json_has_no_place_for_one() {
+fn an_allow_keeps_the_layout_of_another_tools_plan() {
+    let mut client = Client::start(&Scratch::new());
+    let (json, list) = (".taskmaster/tasks/tasks.json", "specs/001-a/tasks.md");
+    client.open(json, TAGGED);
+    choose(&mut client, json, "|9", "Allow `unknown-dependency`");
+    let allow = "\"]}],\n    \"allow\":{\"unknown-dependency\":\"TODO: say why\"}\n";
+    assert_eq!(client.text(json), TAGGED.replace("\"]}]\n", allow));
+
+    let items =
+        "## Phase 1: Setup\n\n- [ ] T001 Add a.rs\n- [ ] T001 Add b.rs\n- [ ] T003 Add c.rs\n";
+    client.open(list, items);
+    choose(&mut client, list, "|Add b", "Allow `duplicate-id` in this task");
+    let allow = "b.rs\n  <!-- harness-allow duplicate-id: TODO: say why -->\n";
+    assert_eq!(client.text(list), items.replace("b.rs\n", allow));
+}
+
+#[test]
+fn a_skills_allow_goes_below_its_frontmatter_and_settings_have_no_place_for_one() {
     let (scratch, path) = (Scratch::new(), "skills/tidy/SKILL.md");
     let skill =
         "---\nname: tidy\ndescription: Tidies up.\n---\nSee [the list](references/list.md).\n";

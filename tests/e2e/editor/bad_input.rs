@@ -3,10 +3,9 @@
 use serde_json::{Value, json};
 
 use super::client::{Client, position};
-use super::{FAULTY, PLAN, shipped};
+use super::{FAULTY, NATIVE, PLAN, shipped};
 use crate::support::Scratch;
 
-const NATIVE: &str = "plans/p.jsonl";
 const METHODS: [&str; 9] = [
     "codeAction",
     "completion",

@@ -4,11 +4,9 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::client::{Client, position, strings};
-use super::{FAULTY, PLAN, mended, shipped};
+use super::{FAULTY, MARKDOWN, NATIVE, PLAN, mended, shipped};
 use crate::support::{Scratch, assert_contains};
 
-const NATIVE: &str = "plans/p.jsonl";
-const MARKDOWN: &str = "plans/p.md";
 const UNKNOWN: [&str; 1] = ["unknown-dependency"];
 const QUIET: &str = r#"{"lint": {"rules": {"unknown-dependency": "off"}}}"#;
 

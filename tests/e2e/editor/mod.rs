@@ -17,6 +17,9 @@ use std::os::unix::fs::symlink;
 
 use crate::support::{BINARY, Scratch, project};
 
+const MARKDOWN: &str = "plans/p.md";
+const NATIVE: &str = "plans/p.jsonl";
+
 /// Sound, with one task of each way to name another.
 const PLAN: &str = "# Plan
 
@@ -53,6 +56,19 @@ Run: `make three`
 /// One error, `unknown-dependency`, in the second line.
 const FAULTY: &str = r#"{"type":"task","id":"a","desc":"Do a.","verify":"make a"}
 {"type":"task","id":"b","desc":"Do b.","deps":["nine"],"verify":"make b"}
+"#;
+
+/// A Taskmaster file. Task 2 depends on a task that is missing.
+const TAGGED: &str = r#"{"master": {"tasks": [
+  {
+    "id": 1, "title": "One", "status": "pending",
+    "subtasks": [{"id": 1, "title": "Part"}, {"id": 2, "title": "Rest", "dependencies": [1]}]
+  },
+  {
+    "id": 2, "title": "Two", "dependencies": [1, 9],
+    "subtasks": [{"id": 1, "title": "More", "dependencies": ["1.2"]}]
+  }
+]}}
 "#;
 
 fn mended() -> String {

@@ -3,11 +3,9 @@
 use serde_json::{Value, json};
 
 use super::client::{Client, strings};
-use super::{PLAN, mended};
+use super::{MARKDOWN, NATIVE, PLAN, TAGGED, mended};
 use crate::support::{Scratch, assert_contains};
 
-const MARKDOWN: &str = "plans/p.md";
-const NATIVE: &str = "plans/p.jsonl";
 const GATED: &str = r#"{"type":"gated","id":1,"question":"Which store?","status":"RESOLVED","answer":"Redis"}
 {"type":"task","id":1,"desc":"Do one.","requires_decision":1,"verify":"make one"}
 {"type":"task","id":"11","desc":"Do eleven.","wave":5,"deps":[1],"verify":"make eleven"}
@@ -83,6 +81,18 @@ fn a_rename_keeps_json_valid_and_tasks_apart_from_gates() {
         .replace(":1,", ":2,");
     assert_eq!(client.text(NATIVE), expected);
     assert_eq!(client.rules(NATIVE), [""; 0]);
+}
+
+#[test]
+fn a_subtask_is_found_within_its_task_and_renamed_with_it() {
+    let path = ".taskmaster/tasks/tasks.json";
+    let mut client = editing(path, TAGGED);
+    let found = client.ask_at("definition", path, r#""dependencies": [|1]"#, json!({}));
+    assert_eq!(found[0]["range"]["start"], client.position(path, r#"|1, "title": "Part""#));
+    let edit = rename(&mut client, path, "[|1, 9]", "7");
+    client.apply(&edit);
+    let expected = TAGGED.replacen('1', "7", 1).replace("[1, 9]", "[7, 9]").replace("1.2", "7.2");
+    assert_eq!(client.text(path), expected);
 }
 
 #[test]

@@ -3,11 +3,9 @@
 use serde_json::{Value, json};
 
 use super::client::{Client, strings};
-use super::{FAULTY, PLAN, mended, shipped};
+use super::{FAULTY, MARKDOWN, NATIVE, PLAN, mended, shipped};
 use crate::support::{Scratch, assert_contains};
 
-const MARKDOWN: &str = "plans/p.md";
-const NATIVE: &str = "plans/p.jsonl";
 const PRESET: &str = ".harness/presets/mine.json";
 
 /// Opens the text, and asks at its `‸`.
