@@ -45,10 +45,9 @@ fn by_stage<'a>(subject: &Subject, conflict: &Conflict<'a>) -> Vec<Conflict<'a>>
 /// Takes the mark off each task but the first, where the format has one.
 fn guessed(finding: Finding, subject: &Subject, conflict: &Conflict) -> Finding {
     let later = conflict.claims.iter().skip(1).map(|&(task, _)| &subject.plan.tasks[task]);
-    let marks: Vec<_> =
-        later.filter_map(|task| Some((task, task.parallel_mark.as_ref()?))).collect();
+    let marks: Vec<_> = later.filter_map(|task| task.parallel_mark.as_ref()).collect();
     let finding = finding.severity(Severity::Warning).series("guessed");
-    let Some((_, mark)) = marks.first().filter(|_| !subject.order.has_barriers()) else {
+    let Some(mark) = marks.first().filter(|_| !subject.order.has_barriers()) else {
         let way =
             if subject.order.has_barriers() { "move one to another wave" } else { "order them" };
         return finding

@@ -129,7 +129,7 @@ fn add_task(plan: &mut Plan, item: &Item, id: Spanned<String>, is_red: bool) {
     };
     if prose::is_look(&title) {
         task.criteria.push(Criterion::manual(title.clone()));
-        if !prose::is_only_a_look(&task.desc) {
+        if item.details.iter().chain([&title.as_str()]).any(|line| prose::names_work(line)) {
             prose::keep_agent(&mut task);
         }
     } else if !task.red {

@@ -1,6 +1,6 @@
 //! spec-kit's `tasks.md`: `- [ ] T001 [P] [US1] text`, in phases.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::outline::{Dialect, Item, Outline};
@@ -133,10 +133,12 @@ fn listed_files(item: &Item) -> Vec<Claim> {
     paths.flat_map(|path| Claim::all(&path, ClaimKind::Guessed).collect::<Vec<_>>()).collect()
 }
 
-/// A phase's "Independent Test" is judged with its last task.
+/// A phase's "Independent Test" is judged with the last of its tasks that builds something.
 fn add_independent_tests(plan: &mut Plan, outline: &Outline, phases: &[Option<usize>]) {
-    for (index, task) in plan.tasks.iter_mut().enumerate() {
-        let Some(phase) = phases[index].filter(|_| phases.get(index + 1) != Some(&phases[index]))
+    let mut judged = HashSet::new();
+    for (task, phase) in plan.tasks.iter_mut().zip(phases).rev() {
+        let Some(phase) =
+            phase.filter(|&phase| !task.red && !task.is_manual() && judged.insert(phase))
         else {
             continue;
         };
@@ -146,10 +148,8 @@ fn add_independent_tests(plan: &mut Plan, outline: &Outline, phases: &[Option<us
             Some(rest.split_once(':')?.1.trim_start_matches(['*', ' ']))
                 .filter(|text| !text.is_empty())
         });
-        if !task.red && !task.is_manual() {
-            task.criteria
-                .extend(stated.map(|text| Criterion::review(outline.file.span_of(text).into())));
-        }
+        task.criteria
+            .extend(stated.map(|text| Criterion::review(outline.file.span_of(text).into())));
     }
 }
 

@@ -162,7 +162,13 @@ impl Phrase<'_> {
                 .split_whitespace()
                 .take(5)
                 .any(|word| word.contains('/') || word.starts_with("director"));
+        // "`scripts/build.sh` exists" is about a file.
+        let is_described = has_any(
+            &rest[..rest.len().min(1)],
+            &["exists", "contains", "has", "script", "command"],
+        );
         (lead.is_empty() || is_order || is_labelled)
+            && !is_described
             && !has_any(&lead, &HEDGES)
             && !has_any(opening, &HEDGES)
             && !has_any(&rest, &["baseline"])

@@ -1,6 +1,5 @@
 //! Guesses which of the files that a sentence names are written, and not merely read.
 
-use crate::model::read::expectation::looks_like_command;
 use crate::model::read::paths::{as_path, has_extension};
 use crate::model::{Claim, ClaimKind};
 use crate::source::text::range_in;
@@ -67,7 +66,7 @@ fn tokens(text: &str) -> Vec<(&str, bool)> {
     let mut tokens = Vec::new();
     for (index, piece) in text.split('`').enumerate() {
         if index % 2 == 1 {
-            tokens.extend((!looks_like_command(piece)).then_some((piece.trim(), true)));
+            tokens.push((piece.trim(), true));
             continue;
         }
         let is_break = |c: char| c.is_whitespace() || ",;、。，：「」".contains(c);

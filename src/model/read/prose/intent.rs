@@ -63,11 +63,11 @@ pub fn is_look(text: &str) -> bool {
     }) || opens_with(&words(opening), &OPENINGS)
 }
 
-/// Whether an item is a look and nothing more, so that an agent has nothing to do for it.
-pub fn is_only_a_look(text: &str) -> bool {
+/// Whether a sentence asks for a change, beside whatever else it asks for.
+pub fn names_work(text: &str) -> bool {
     const WORK: [&str; 9] =
         ["fix", "write", "add", "create", "update", "document", "implement", "record", "remove"];
-    is_look(text) && !has_any(&words(text), &WORK)
+    has_any(&words(text), &WORK)
 }
 
 /// Whether an item says outright that a person must decide or act.

@@ -8,7 +8,7 @@ mod intent;
 pub use block::{criteria, list_item};
 pub use command::{Setting, gate, sentence};
 pub use guess::written_files;
-pub use intent::{asks_a_person, is_look, is_only_a_look, is_red, keep_agent};
+pub use intent::{asks_a_person, is_look, is_red, keep_agent, names_work};
 
 use crate::source::Spanned;
 use crate::source::text::range_in;
