@@ -6,13 +6,14 @@ use super::{ALWAYS, Digest, LEFT_OUT};
 use crate::config::{Config, Project};
 use crate::model::Schedule;
 use crate::model::read::{Reading, native, read};
-use crate::source::SourceFile;
+use crate::source::{Files, SourceFile};
 
 /// The digest of the last task of a plan, in a project that has this `notes.md`.
 fn digest_of(name: &str, text: &str, notes: &str) -> Digest {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("notes.md"), notes).unwrap();
-    let Reading { plan, findings } = read(&SourceFile::new(name, text), true).remove(0);
+    let Reading { plan, findings } =
+        read(&SourceFile::new(name, text), true, &Files::default()).remove(0);
     assert!(findings.is_empty(), "{findings:?}");
     let config = plan.configure(&Config::defaults(Project::around(folder.path())));
     let mut schedule = Schedule::of(&plan, &config, false);

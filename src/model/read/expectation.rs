@@ -174,9 +174,10 @@ impl Mention {
             Meaning::Criteria(Vec::new())
         } else if changes_the_repository(&script) || is_by_hand(&step) {
             for_review(false)
-        } else if roles.contains(&Role::History) || expects_absence(&script, wording) {
-            for_review(true)
-        } else if matches!(said, Some(Outcome::Other | Outcome::Fails)) && !is_look {
+        } else if roles.contains(&Role::History)
+            || expects_absence(&script, wording)
+            || matches!(said, Some(Outcome::Other | Outcome::Fails)) && !is_look
+        {
             for_review(true)
         } else {
             let beyond = expected.filter(|text| says_more_than_passing(text)).map(|text| {

@@ -22,10 +22,10 @@ fn report(each: &ParsedCommand, script: &Script) -> Finding {
         .lists
         .iter()
         .filter(|list| list.pipelines.iter().any(|(_, pipeline)| pipeline.can_fail()));
-    let fallbacks = real
+    let mut fallbacks = real
         .flat_map(|list| &list.pipelines)
         .filter(|(joint, each)| *joint == Joint::Or && !each.can_fail());
-    let fallback = fallbacks.last().and_then(|(_, pipeline)| pipeline.stages.last()?.call());
+    let fallback = fallbacks.next_back().and_then(|(_, pipeline)| pipeline.stages.last()?.call());
     if let Some((call, program)) = fallback.and_then(|call| Some((call, call.words.first()?))) {
         let message = format!(
             "this check cannot fail: {} turns any failure into exit 0",

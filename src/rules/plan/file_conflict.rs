@@ -54,13 +54,10 @@ fn guessed(finding: Finding, subject: &Subject, conflict: &Conflict) -> Finding 
             .help(format!("a run keeps these tasks apart; {way}, to say so in the plan"));
     };
     let step = format!("drop {}", quoted(mark.text()));
-    let names = list(marks.iter().map(|(task, _)| quoted(&task.id)), "and");
-    let edits = marks.iter().map(|&(_, mark)| Edit::new(mark.clone(), ""));
-    finding.help(format!("{step} from {names}: it promises that they write different files")).fix(
-        Safety::Unsafe,
-        step,
-        edits,
-    )
+    let edits = marks.iter().map(|&mark| Edit::new(mark.clone(), ""));
+    let help =
+        format!("{step} from all but the first: it promises that they write different files");
+    finding.help(help).fix(Safety::Unsafe, step, edits)
 }
 
 fn report(subject: &Subject, conflict: &Conflict) -> Option<Finding> {

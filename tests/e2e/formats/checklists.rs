@@ -115,6 +115,23 @@ fn kiro_takes_its_hierarchy_from_the_ids() {
 }
 
 #[test]
+fn a_parent_with_work_of_its_own_hands_it_to_its_first_child() {
+    let scratch = Scratch::new();
+    let tests = "- [ ] 1. Show the bug\n  - This test MUST FAIL on the old code\n- [ ] 2. Pin the rest (BEFORE implementing the fix)\n";
+    scratch.write(
+        KIRO,
+        format!("{tests}- [ ] 3. Mend it\n  - Change `src/a.ts`\n- [ ]\\* 3.1 Test it\n"),
+    );
+    let tasks = converted(&scratch, KIRO);
+    assert_eq!(
+        tasks.iter().map(|task| task["red"] == true).collect::<Vec<_>>(),
+        [true, true, false]
+    );
+    assert_eq!(tasks[2]["desc"], "Mend it\n  - Change `src/a.ts`\n\nTest it");
+    assert_eq!(tasks[2]["files_guessed"], json!(["src/a.ts"]));
+}
+
+#[test]
 fn a_task_that_the_wave_block_omits_follows_what_stands_above_it() {
     let scratch = Scratch::new();
     let write = |waves: &str| {

@@ -48,6 +48,15 @@ fn a_phase_is_one_plan_however_it_is_named() {
 }
 
 #[test]
+fn one_key_does_not_make_a_markdown_plan_a_phase() {
+    let scratch = Scratch::new();
+    scratch.write("plans/api-plan.md", "---\ndepends_on: base\n---\n## Task 1: A\n\nRun: `make`\n");
+    assert_eq!(graph(&scratch, "api-plan")["dialect"], "markdown");
+    scratch.write("work/01-PLAN.md", checked("wave: 1"));
+    assert_eq!(graph(&scratch, "work")["dialect"], "gsd");
+}
+
+#[test]
 fn dependencies_are_resolved_in_every_spelling() {
     let scratch = Scratch::new();
     scratch.write(".planning/phases/01-base/01-01-PLAN.md", checked("wave: 9"));
@@ -64,7 +73,15 @@ fn dependencies_are_resolved_in_every_spelling() {
 
 #[test]
 fn only_what_must_exit_zero_is_a_gate() {
-    let cases: [(&str, &[&str]); 14] = [
+    let cases: [(&str, &[&str]); 19] = [
+        ("<acceptance_criteria>`scripts/build.sh` exists</acceptance_criteria>", &[]),
+        ("<verify>test suite passes</verify>", &[]),
+        ("<verify>`curl localhost/health` returns ok</verify>", &[]),
+        (
+            "<automated>MISSING — see the next task</automated>\n<automated>make</automated>",
+            &["make"],
+        ),
+        ("<automated>MISSING</automated>", &["MISSING"]),
         ("<verify>make lint &amp;&amp; make test</verify>", &["make lint && make test"]),
         ("<verify>npm run build succeeds without errors</verify>", &["npm run build"]),
         ("<verify>Types are sound: `npx tsc --noEmit`</verify>", &["npx tsc --noEmit"]),

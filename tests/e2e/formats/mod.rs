@@ -3,6 +3,7 @@
 mod checklists;
 mod gsd;
 mod json;
+mod markdown;
 mod round_trip;
 
 use std::path::PathBuf;

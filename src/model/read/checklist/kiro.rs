@@ -8,7 +8,7 @@ use super::{kiro_waves, openspec, sections};
 use crate::config::UnitSize;
 use crate::model::read::siblings::Siblings;
 use crate::model::read::{Reading, prose, requirements};
-use crate::model::{Citation, Group, GroupBox, Notation, Plan};
+use crate::model::{Citation, Claim, Group, GroupBox, Notation, Plan, Task};
 use crate::source::text::strip_prefix_ignoring_case;
 use crate::source::{Files, SourceFile, Spanned};
 
@@ -69,18 +69,21 @@ fn add_items(plan: &mut Plan, outline: &mut Outline) {
     for (index, leaf) in leaves.iter().enumerate() {
         ancestors(leaf.id).for_each(|id| members.entry(id).or_default().push(index));
     }
-    for leaf in &leaves {
+    for (index, leaf) in leaves.iter().enumerate() {
         let above: Vec<&Item> =
             ancestors(leaf.id).filter_map(|id| parent_by_id.get(id).copied()).collect();
-        let is_red = above.iter().any(|parent| prose::is_red(super::title(parent)));
+        let is_red =
+            precedes_a_fix(leaf) || above.iter().any(|parent| prose::is_red(super::title(parent)));
         super::add_task(plan, leaf, file.span_of(leaf.id).into(), is_red);
         let Some(task) = plan.tasks.last_mut() else { continue };
         task.group = ancestors(leaf.id).last().map(|id| file.span_of(id).into());
         task.parallel_mark = super::parallel_mark(leaf, "(P)");
         task.is_optional |=
             above.iter().any(|parent| parent.own_box.is_some_and(|own| own.is_starred));
-        task.claims
-            .extend(leaf.details.iter().flat_map(|line| prose::written_files(&file.span_of(line))));
+        task.claims.extend(files_in_bullets(leaf));
+        let is_first_of =
+            |parent: &&&Item| members.get(parent.id).and_then(|all| all.first()) == Some(&index);
+        above.iter().filter(is_first_of).for_each(|parent| inherit_work(task, parent));
         let stated =
             above.iter().chain([leaf]).flat_map(|item| field(item, &["depends on", "depends"]));
         for id in stated
@@ -109,6 +112,27 @@ fn add_items(plan: &mut Plan, outline: &mut Outline) {
             members.get(ancestors(leaves[task].id).next()?)?.first().copied()
         }),
     }
+}
+
+fn files_in_bullets(item: &Item) -> Vec<Claim> {
+    item.details
+        .iter()
+        .flat_map(|line| prose::written_files(&item.span.file().span_of(line)))
+        .collect()
+}
+
+/// A parent often holds the work in its own bullets, and has only tests as children.
+fn inherit_work(first_child: &mut Task, parent: &Item) {
+    if !parent.details.is_empty() {
+        first_child.desc.value = format!("{}\n\n{}", super::contract(parent), first_child.desc);
+        first_child.claims.extend(files_in_bullets(parent));
+    }
+}
+
+/// The plan for a bug opens with tests of the code as it is, of which one fails until the fix.
+fn precedes_a_fix(item: &Item) -> bool {
+    item.text.to_lowercase().contains("before implementing")
+        || item.details.iter().any(|line| line.contains("MUST FAIL"))
 }
 
 /// The ids on a line such as `_Requirements: 1.1, 2.3_`, outside any remark.

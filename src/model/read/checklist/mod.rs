@@ -97,6 +97,13 @@ fn title<'a>(item: &Item<'a>) -> &'a str {
     }
 }
 
+/// All of an item after its id.
+fn contract(item: &Item) -> Spanned<String> {
+    let file = item.span.file();
+    let span = file.span(file.span_of(item.text).range().start..item.span.range().end);
+    Spanned::new(span.text().trim().replace("\r\n", "\n"), span)
+}
+
 fn progress(item: &Item) -> Progress {
     let ticked = item.inner_boxes.iter().filter(|inner| inner.is_ticked()).count();
     match item.own_box {
@@ -115,10 +122,10 @@ fn progress(item: &Item) -> Progress {
 fn add_task(plan: &mut Plan, item: &Item, id: Spanned<String>, is_red: bool) {
     let file = Arc::clone(item.span.file());
     let title: Spanned<String> = file.span_of(title(item)).into();
-    let contract = file.span(file.span_of(item.text).range().start..item.span.range().end);
+
     let boxes = item.own_box.iter().chain(&item.inner_boxes);
     let mut task = Task {
-        desc: Spanned::new(contract.text().trim().replace("\r\n", "\n"), contract),
+        desc: contract(item),
         claims: prose::written_files(&title.span),
         red: is_red || prose::is_red(&title),
         progress: progress(item),

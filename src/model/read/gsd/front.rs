@@ -33,11 +33,10 @@ fn orders(field: &str) -> bool {
     [WAVE, DEPENDS_ON, FILES_MODIFIED].iter().any(|key| is_key(key_of(field), key))
 }
 
-/// Whether the file starts with frontmatter that only GSD writes.
-pub fn is_present(file: &Arc<SourceFile>) -> bool {
-    frontmatter::split(file).is_some_and(|front| {
-        front.yaml.text().lines().any(|line| !line.starts_with(' ') && orders(line))
-    })
+/// How many of GSD's own keys the file's frontmatter has.
+pub fn own_keys(file: &Arc<SourceFile>) -> usize {
+    let is_own = |line: &&str| !line.starts_with(' ') && orders(line);
+    frontmatter::split(file).map_or(0, |front| front.yaml.text().lines().filter(is_own).count())
 }
 
 fn fields(yaml: &Span) -> Vec<Span> {

@@ -50,9 +50,10 @@ pub fn is_in_phase(path: &Path, files: &Files) -> bool {
     let Some(prefix) = prefix(path) else { return false };
     let is_placed = is_under(path, ".planning");
     is_placed && prefix.starts_with(|c: char| c.is_ascii_digit())
-        || files
-            .load(path)
-            .is_ok_and(|file| front::is_present(&file) || is_placed && has_tasks(&file))
+        || files.load(path).is_ok_and(|file| {
+            // Any one sign alone may be another format's.
+            front::own_keys(&file) + usize::from(is_placed) + usize::from(has_tasks(&file)) >= 2
+        })
 }
 
 fn has_tasks(file: &SourceFile) -> bool {
@@ -62,7 +63,7 @@ fn has_tasks(file: &SourceFile) -> bool {
 /// The phase that holds the file. A GSD plan under another name is read alone.
 pub fn read(file: &Arc<SourceFile>, files: &Files) -> Option<Reading> {
     let is_in_phase = is_in_phase(file.path(), files);
-    if !(is_in_phase || front::is_present(file) && has_tasks(file)) {
+    if !(is_in_phase || front::own_keys(file) > 0 && has_tasks(file)) {
         return None;
     }
     let siblings = Siblings::of(file.path());

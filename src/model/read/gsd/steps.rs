@@ -44,6 +44,7 @@ impl Steps<'_> {
             self.checks(block.content, Setting::Criteria, kind);
         }
         drop_repeats(&mut self.task.criteria);
+        drop_missing(&mut self.task.criteria);
         if kinds.iter().any(|kind| *kind != Kind::Look) || kinds.is_empty() {
             prose::keep_agent(self.task);
         } else if self.task.commands().next().is_none() && self.task.claims.is_empty() {
@@ -249,4 +250,12 @@ fn drop_repeats(criteria: &mut Vec<Criterion>) {
         !(each.is_command() && shown.contains(&*each.text))
             && seen.insert((each.text.value.clone(), each.is_command()))
     });
+}
+
+/// `MISSING` is GSD's way to say that a step has no check, which is no fault where another has one.
+fn drop_missing(criteria: &mut Vec<Criterion>) {
+    let is_missing = |each: &Criterion| each.is_command() && each.text.starts_with("MISSING");
+    if criteria.iter().any(|each| each.is_command() && !is_missing(each)) {
+        criteria.retain(|each| !is_missing(each));
+    }
 }

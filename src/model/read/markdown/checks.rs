@@ -192,7 +192,8 @@ impl Checks {
             let joint = words(rest.before(&code.span));
             let is_joined = joint.iter().all(|word| word == "and" || word == "then")
                 && !rest.before(&code.span).contains(['→', '—', '(']);
-            if !commands.is_empty() && !(is_joined && looks_like_command(&code.text)) {
+            let is_wanted = commands.is_empty() || is_joined && looks_like_command(&code.text);
+            if !is_wanted {
                 break;
             }
             commands.push(Command::new(code.text.clone()));
@@ -202,8 +203,8 @@ impl Checks {
         let remark = body
             .part(remark.trim_matches([' ', '\r', '\n', '—', '-', '→', ':', '.', '*', ')']))
             .sentence();
-        let is_expectation =
-            !remark.is_empty() && !(remark.starts_with('(') && outcome(&remark).is_none());
+        let is_aside = remark.starts_with('(') && outcome(&remark).is_none();
+        let is_expectation = !remark.is_empty() && !is_aside;
         for command in commands {
             self.mention(command, is_expectation.then(|| remark.clone()));
         }

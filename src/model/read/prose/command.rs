@@ -87,7 +87,10 @@ pub(super) fn bare(text: &str) -> Option<Phrase<'_>> {
     };
     let start = ["run:", "run "].iter().find_map(|verb| strip_prefix_ignoring_case(text, verb));
     let line = start.unwrap_or(text).trim_start();
-    if !looks_like_command(line) {
+    // "test suite passes" is English.
+    let is_noun =
+        line.strip_prefix("test ").is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    if is_noun || !looks_like_command(line) {
         return None;
     }
     let (mut quote, mut end) = (None, line.len());
@@ -204,7 +207,7 @@ impl Phrase<'_> {
             return bind(command, "exit 0");
         }
         let script = shell::parse(&command).ok().filter(|_| !has_placeholder(&command))?;
-        if script.calls().any(does_work) {
+        if script.calls().any(does_work) || needs_a_server(&script) {
             return None;
         }
         let only_reads = script.calls().all(|call| call.role() != Role::Check);
@@ -220,9 +223,7 @@ impl Phrase<'_> {
             }
             _ if is_read_by_eye(&script, only_reads) => for_review(command),
             _ if only_reads && !is_alone => bind(command, self.rest),
-            _ if is_promised
-                || said.is_none() && (is_checker || is_alone && !needs_a_server(&script)) =>
-            {
+            _ if is_promised || said.is_none() && (is_checker || is_alone) => {
                 bind(command, "exit 0")
             }
             _ if is_checker => for_review(command),
@@ -296,7 +297,7 @@ fn is_checker(call: &Call) -> bool {
 }
 
 fn needs_a_server(script: &Script) -> bool {
-    script.calls().any(|call| matches!(call.argv()[..], ["curl" | "wget" | "psql" | "docker", ..]))
+    script.calls().any(|call| matches!(call.argv()[..], ["curl" | "wget" | "psql", ..]))
 }
 
 /// Its verdict is in what it prints: `grep … | wc -l`, or `test … && echo yes || echo no`.

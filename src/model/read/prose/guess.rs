@@ -33,15 +33,14 @@ pub fn written_files(line: &Span) -> Vec<Claim> {
     let (mut remarks, mut previous, mut is_source) = (0usize, "", false);
     for (token, is_code) in tokens(text) {
         let after = &text[range_in(text, token).end..];
+        // A remark names the file itself only when nothing before it did.
+        let is_target = !is_source && (remarks == 0 || claims.is_empty() && previous == "(");
         match (token, file_in(token, is_code, previous)) {
             ("(" | "（", _) => remarks += 1,
             (")" | "）", _) => remarks = remarks.saturating_sub(1),
-            (_, Some(path)) if !is_source && !is_source_in_japanese(after) => {
-                // A remark names the file itself only when nothing before it did.
-                if remarks == 0 || claims.is_empty() && previous == "(" {
-                    let path = Spanned::from(line.file().span_of(path));
-                    claims.extend(Claim::all(&path, ClaimKind::Guessed));
-                }
+            (_, Some(path)) if is_target && !is_source_in_japanese(after) => {
+                let path = Spanned::from(line.file().span_of(path));
+                claims.extend(Claim::all(&path, ClaimKind::Guessed));
             }
             (_, None) if !is_among("and the existing or", token) => {
                 is_source = is_among(POINTERS, token)
