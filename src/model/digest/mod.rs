@@ -96,12 +96,6 @@ impl Digest {
         let fields = values.into_iter().map(|(name, values)| (name, hash(&values))).collect();
         Self { hash: hash(&fields), fields }
     }
-
-    /// The fields whose hashes differ from those of a receipt.
-    pub fn changed_since(&self, receipt: &BTreeMap<String, String>) -> Vec<&str> {
-        let changed = self.fields.iter().filter(|&(name, hash)| receipt.get(name) != Some(hash));
-        changed.map(|(name, _)| name.as_str()).collect()
-    }
 }
 
 fn hash(value: &impl serde::Serialize) -> String {

@@ -8,6 +8,14 @@ use crate::model::Schedule;
 use crate::model::read::{Reading, native, read};
 use crate::source::{Files, SourceFile};
 
+impl Digest {
+    /// The fields whose hashes differ from those of a receipt.
+    fn changed_since(&self, receipt: &std::collections::BTreeMap<String, String>) -> Vec<&str> {
+        let changed = self.fields.iter().filter(|&(name, hash)| receipt.get(name) != Some(hash));
+        changed.map(|(name, _)| name.as_str()).collect()
+    }
+}
+
 /// The digest of the last task of a plan, in a project that has this `notes.md`.
 fn digest_of(name: &str, text: &str, notes: &str) -> Digest {
     let folder = tempfile::tempdir().unwrap();

@@ -22,7 +22,8 @@ fn copy() -> Scratch {
 }
 
 fn manual(scratch: &Scratch) -> Vec<std::path::PathBuf> {
-    let pages = fs::read_dir(scratch.root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages =
+        WalkDir::new(scratch.root.join("docs")).into_iter().map(|entry| entry.unwrap().into_path());
     pages.filter(|page| page.is_file()).chain([scratch.root.join("README.md")]).collect()
 }
 
