@@ -69,6 +69,10 @@ impl Gate {
             None => format!("{branch} was not made by this run"),
         });
         let head = actual.or(run.head.clone());
+        // Without a base there is no telling which commits to judge, so none can pass.
+        let has_no_base = head.is_some() && run.bases.is_empty();
+        let no_base = has_no_base.then(|| format!("the journal does not say where {branch} began"));
+        let branch_fault = branch_fault.or(no_base);
         let history = match &head {
             Some(head) if !run.bases.is_empty() => git.commits(head, &run.bases)?,
             _ => Vec::new(),

@@ -16,4 +16,4 @@ pub use commit::{CommitOutcome, Committer};
 pub use files::{FileState, TreeEntry};
 pub use history::{Commit, Merge};
 pub use repository::{Repository, SharedState};
-pub use trees::{Change, ChangeKind, Snapshot};
+pub use trees::{Change, ChangeKind};
