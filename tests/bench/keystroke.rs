@@ -22,13 +22,12 @@ pub fn run(bench: &Bench) {
         let plan = plan(bytes);
         let parse =
             || black_box(Parser::new_ext(&plan, Options::ENABLE_TABLES).into_offset_iter().count());
-        let bare = percentiles((0..keystrokes).map(|_| timed(parse)).collect());
+        let [bare, _] = percentiles((0..keystrokes).map(|_| timed(parse)).collect());
         let own = percentiles(type_into(&scratch, &plan, keystrokes));
         let name = format!("{name}, {} KB", plan.len() / 1000);
-        for (index, percentile) in ["median", "99th percentile"].into_iter().enumerate() {
-            let (own, bare) = (own[index], bare[index]);
+        for (percentile, own) in ["median", "99th percentile"].into_iter().zip(own) {
             let figures =
-                format!("{own:>9.2?}  {:.1}x a bare parse ({bare:.2?})", ratio(own, bare));
+                format!("{own:>9.2?}  {:.1}x the median bare parse ({bare:.2?})", ratio(own, bare));
             row(&format!("{name}, {percentile}"), figures);
         }
     }

@@ -112,10 +112,12 @@ fn from_the_wheel_with_no_rust() {
         .exits(0);
     let wheel = fs::read_dir(wheels).unwrap().next().unwrap().unwrap().path();
     scratch.lend("pipx");
-    let mut pipx = scratch.command("pipx");
-    pipx.env("PIPX_DISABLE_SHARED_LIBS_AUTO_UPGRADE", "1").env("PIP_NO_INDEX", "1");
+    // It fetches a pip of its own, so it needs the machine's registries; but it gets no cargo.
+    let (mut pipx, place) = (Command::new(scratch.bin.join("pipx")), scratch.top.join("pipx"));
+    pipx.env("PATH", &scratch.bin).env("PIPX_HOME", &place);
+    pipx.env("PIPX_BIN_DIR", place.join("bin")).env("PIPX_MAN_DIR", place.join("man"));
     Output::of(pipx.arg("install").arg(wheel)).exits(0);
-    shop.assert_works(&scratch.home.join(".local/bin/harness"), &project("fixtures/demo/run"));
+    shop.assert_works(&place.join("bin/harness"), &project("fixtures/demo/run"));
 }
 
 #[test]
