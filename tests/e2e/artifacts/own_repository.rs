@@ -24,7 +24,10 @@ fn copy() -> Scratch {
 fn manual(scratch: &Scratch) -> Vec<std::path::PathBuf> {
     let pages =
         WalkDir::new(scratch.root.join("docs")).into_iter().map(|entry| entry.unwrap().into_path());
-    pages.filter(|page| page.is_file()).chain([scratch.root.join("README.md")]).collect()
+    pages
+        .filter(|page| page.extension().is_some_and(|kind| kind == "md"))
+        .chain([scratch.root.join("README.md")])
+        .collect()
 }
 
 #[test]
