@@ -36,10 +36,9 @@ done
 pub fn run(bench: &Bench) {
     let bytes = bench.size(1_000_000_000);
     let mut tasks = numbered(16);
-    tasks[0] = task(
-        "t1",
-        json!({"verify": format!("test -f t1.txt && head -c {bytes} < <(yes 'a line of output')")}),
-    );
+    // Only once: every later merge runs this command again.
+    let flood = format!("if mkdir ~/printed; then head -c {bytes} < <(yes 'a line'); fi");
+    tasks[0] = task("t1", json!({"verify": format!("test -f t1.txt && {flood}")}));
     row(
         &format!("16 jobs, a check that prints {} MB", bytes / 1_000_000),
         engine(&repository(0), &tasks, 16, ""),
