@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::preset::{Adapter, AdapterKind, Binding};
-use super::{BuiltIn, Project, absolute};
+use super::{BuiltIn, Project};
 use crate::source::schema::{Schema, newer_version};
 use crate::source::tree::{Node, Parsed};
-use crate::source::{Finding, Problem, SourceFile, Span, Spanned, json};
+use crate::source::{Finding, Problem, SourceFile, Span, Spanned, absolute, json};
 
 pub static SCHEMA: Schema = Schema::new(include_str!("../../spec/preset.schema.json"));
 

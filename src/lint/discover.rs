@@ -8,8 +8,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ignore::{DirEntry, WalkBuilder};
 
 use super::Report;
-use crate::config::{Config, PathSet, absolute};
+use crate::config::{Config, PathSet};
 use crate::source::Problem;
+use crate::source::absolute;
 
 /// The paths that `lint.exclude` names.
 #[derive(Clone)]
@@ -70,10 +71,12 @@ impl Walk<'_> {
             pending.extend(links);
         }
         self.report.excluded += progress.lock().unwrap_or_else(PoisonError::into_inner).excluded;
-        found
-            .into_iter()
-            .map(|path| path.strip_prefix(".").map_or(path.clone(), Path::to_owned))
-            .collect()
+        // The default folder is left out of paths, as nobody typed it.
+        let shown = |path: PathBuf| match path.strip_prefix(".") {
+            Ok(short) if folder == Path::new(".") => short.to_owned(),
+            _ => path,
+        };
+        found.into_iter().map(shown).collect()
     }
 
     /// Adds the files of one tree, and returns the links to folders in it.

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use super::{Context, Kind, Report, artifacts, plan, policy, preset, settings};
 use crate::config::preset_file::PresetFile;
-use crate::config::{CONFIG_FILE, Config, absolute};
+use crate::config::{CONFIG_FILE, Config};
 use crate::model::read;
 use crate::rules;
-use crate::source::{Allow, Finding, LoadError, Problem, SourceFile, rule};
+use crate::source::{Allow, Finding, LoadError, Problem, SourceFile, absolute, rule};
 
 /// What a file may be, by its absolute path. A plan is then told by its content.
 pub fn kind_of(path: &Path, config: &Config) -> Option<Kind> {

@@ -9,9 +9,9 @@ use super::baseline::Baseline;
 use super::discover::{Exclusions, Walk};
 use super::file::{self, Selection};
 use super::{Context, Exec, Kind, Memo, Report, settings};
-use crate::config::{CONFIG_FILE, Config, Origin, Project, absolute};
+use crate::config::{CONFIG_FILE, Config, Origin, Project};
 use crate::model::read;
-use crate::source::{Files, Finding, Problem};
+use crate::source::{Files, Finding, Problem, absolute};
 
 /// Below this, starting threads costs more than it saves.
 const WORTH_THREADS: usize = 8;

@@ -68,7 +68,9 @@ pub fn for_preflight(findings: Vec<Finding>, allows: &[Allow]) -> Blockers {
     let index = Allows::new(allows);
     let mut sorted = Blockers { blockers: Vec::new(), lifted: Vec::new() };
     for finding in findings.into_iter().filter(Finding::is_blocker) {
-        match index.reason(&finding).filter(|_| finding.rule.blocks == Blocks::UnlessAllowed) {
+        // An editor inserts "TODO" for the person to replace, and that is no reason to let a run start.
+        let reason = index.reason(&finding).filter(|reason| !reason.starts_with("TODO"));
+        match reason.filter(|_| finding.rule.blocks == Blocks::UnlessAllowed) {
             Some(reason) => sorted.lifted.push((finding, reason.to_owned())),
             None => sorted.blockers.push(finding.severity(Severity::Error)),
         }

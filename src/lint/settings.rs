@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{Context, Kind, Report, artifacts, preset};
-use crate::config::{CONFIG_FILE, Config, Layer, Origin, Project, absolute};
+use crate::config::{CONFIG_FILE, Config, Layer, Origin, Project};
 use crate::rules;
 use crate::source::text::quoted;
-use crate::source::{Finding, Problem, SourceFile, Span, rule};
+use crate::source::{Finding, Problem, SourceFile, Span, absolute, rule};
 
 pub fn check(file: &Arc<SourceFile>, context: Context) -> Report {
     let (layer, mut findings) = Layer::parse(file);

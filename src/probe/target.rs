@@ -5,8 +5,9 @@ use std::path::Path;
 
 use crate::config::preset::{Adapter, AdapterKind, Binding};
 use crate::config::preset_file::{PresetFile, names_on_disk};
-use crate::config::{BuiltIn, Config, absolute};
+use crate::config::{BuiltIn, Config};
 use crate::source::Problem;
+use crate::source::absolute;
 use crate::source::text::quoted;
 
 /// The configured preset is searched first, then the other presets, then the file system. An

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::{LoadError, SourceFile};
 
@@ -34,8 +34,9 @@ impl Files {
 
 /// Absolute, with `.` and `..` resolved by name; links are left as they are.
 pub fn absolute(path: &Path) -> PathBuf {
-    let start = if path.is_absolute() { None } else { env::current_dir().ok() };
-    let mut resolved = start.unwrap_or_default();
+    // This program never changes its working directory.
+    static HERE: LazyLock<PathBuf> = LazyLock::new(|| env::current_dir().unwrap_or_default());
+    let mut resolved = if path.is_absolute() { PathBuf::new() } else { HERE.clone() };
     for component in path.components() {
         match component {
             Component::CurDir => {}

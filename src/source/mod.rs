@@ -21,7 +21,7 @@ pub mod yaml;
 pub use allow::Allow;
 pub use file::{LoadError, Position, SourceFile};
 pub use files::{Files, absolute};
-pub use finding::{Edit, Finding, Fix, Related, Safety, Severity};
+pub use finding::{Edit, Finding, Related, Safety, Severity};
 pub use oid::Oid;
 pub use pattern::PathPattern;
 pub use problem::Problem;

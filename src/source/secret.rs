@@ -1,7 +1,7 @@
 //! Well-known shapes of credentials, for the `secret` rule and for redaction.
 //!
-//! Every file and every line of agent output passes through here, so a plain search for the
-//! prefixes does the work of a regular expression that would take longer to compile than to run.
+//! Every file and every line of agent output passes through here, so a plain search
+//! does the work of a regular expression that would take longer to compile than to run.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -55,15 +55,12 @@ const SHORTEST: usize = 20;
 
 /// In order, and not overlapping.
 pub fn find(text: &str) -> Vec<Token> {
-    if !text.split(|c: char| !c.is_ascii_graphic()).any(|word| word.len() >= SHORTEST) {
-        return Vec::new();
-    }
     let mut tokens: Vec<Token> = private_keys(text).collect();
-    for shape in SHAPES {
-        for prefix in shape.prefixes {
-            let starts = memmem::find_iter(text.as_bytes(), prefix);
-            tokens.extend(starts.filter_map(|start| shape.token_at(text, start, prefix.len())));
-        }
+    for word in long_words(text.as_bytes()) {
+        let starts = word.filter(|&start| starts_a_name(&text[..start]));
+        tokens.extend(
+            starts.filter_map(|start| SHAPES.iter().find_map(|shape| shape.token_at(text, start))),
+        );
     }
     tokens.sort_by_key(|token| token.range.start);
     tokens.dedup_by(|later, earlier| later.range.start < earlier.range.end);
@@ -80,13 +77,32 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     masked
 }
 
-impl Shape {
-    fn token_at(&self, text: &str, start: usize, prefix: usize) -> Option<Token> {
-        let before = &text[..start];
-        let after_escape = ["\\n", "\\t", "\\r"].iter().any(|escape| before.ends_with(escape));
-        if before.ends_with(|c: char| c.is_ascii_alphanumeric()) && !after_escape {
-            return None;
+/// The runs of letters, digits, `-` and `_` that are long enough to hold a token. Each is looked
+/// for from its far end, so most of an ordinary text is never read.
+fn long_words(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let ends_word = |byte: &u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'-' | b'_');
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        while let Some(gap) = bytes.get(start..start + SHORTEST)?.iter().rposition(ends_word) {
+            start += gap + 1;
         }
+        let end =
+            bytes[start..].iter().position(ends_word).map_or(bytes.len(), |length| start + length);
+        Some(std::mem::replace(&mut start, end)..end)
+    })
+}
+
+/// In JSON a token may follow the letter of an escape, as in `\nghp_…`.
+fn starts_a_name(before: &str) -> bool {
+    match before.as_bytes() {
+        [.., b'\\', b'n' | b't' | b'r'] | [] => true,
+        [.., last] => !last.is_ascii_alphanumeric(),
+    }
+}
+
+impl Shape {
+    fn token_at(&self, text: &str, start: usize) -> Option<Token> {
+        let prefix = self.prefixes.iter().find(|prefix| text[start..].starts_with(**prefix))?.len();
         let rest = &text[start + prefix..];
         let belongs = |&c: &char| c.is_ascii_alphanumeric() || self.punctuation.contains(c);
         let length = rest.chars().take(self.length.end).take_while(belongs).count();

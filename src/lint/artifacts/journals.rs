@@ -3,12 +3,13 @@
 use std::io::{self, BufRead};
 use std::path::Path;
 
-use crate::config::{Config, Overrides, absolute};
+use crate::config::{Config, Overrides};
 use crate::journal::{Journal, Run};
 use crate::lint::{Context, Kind, Report};
 use crate::model::{Schedule, read};
 use crate::rules::journal::{Inspection, MAX_FINDINGS_OF_A_RULE};
 use crate::source::Finding;
+use crate::source::absolute;
 use crate::source::text::count;
 
 pub const FILE_NAME: &str = "journal.jsonl";

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::disk::{self, Folder};
 use super::{bad_setting, setting};
-use crate::config::{Config, Manifest, absolute};
+use crate::config::{Config, Manifest};
 use crate::lint::{Context, Report};
 use crate::rules::manifest::plugin::{self, Files};
 use crate::rules::manifest::{self, Coverage, List};
 use crate::source::text::quoted;
-use crate::source::{Allow, Finding, PathPattern, SourceFile, json};
+use crate::source::{Allow, Finding, PathPattern, SourceFile, absolute, json};
 
 const PLUGIN_FOLDER: &str = ".claude-plugin";
 

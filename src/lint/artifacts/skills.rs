@@ -9,11 +9,11 @@ use super::bundle::Bundle;
 use super::disk::Folder;
 use super::page::{self, Page};
 use super::tools::Tools;
-use crate::config::absolute;
 use crate::lint::{Context, Kind, Report};
 use crate::rules::flags::{self, Parity, Program};
 use crate::rules::manifest::plugin::Files;
 use crate::rules::skill::{self, FILE_NAME, Link, Place, Skill};
+use crate::source::absolute;
 use crate::source::text::count;
 use crate::source::{Finding, SourceFile, Span};
 

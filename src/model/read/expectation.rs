@@ -139,8 +139,9 @@ impl Mention {
             // Whatever is expected of it, it cannot be run, and a rule says so.
             return Meaning::Criteria(vec![Criterion::command(command)]);
         }
-        let Some(command) = without_commits(command) else { return Meaning::Criteria(Vec::new()) };
-        let script = shell::parse(&command.text).unwrap_or_default();
+        let Some((command, script)) = without_commits(command) else {
+            return Meaning::Criteria(Vec::new());
+        };
         let wording = expected.as_deref().map_or(step.as_str(), String::as_str);
         let step_fails = outcome(&step).filter(|&said| said == Outcome::Fails);
         let stated = expected.as_deref().and_then(|text| outcome(text));
@@ -260,17 +261,24 @@ fn says_more_than_passing(expected: &str) -> bool {
 }
 
 /// The engine makes the commits, so a command ends where it starts to stage or commit.
-fn without_commits(command: Command) -> Option<Command> {
+fn without_commits(command: Command) -> Option<(Command, Script)> {
+    // Nearly every task ends with one, and then nothing would be left.
+    if command.text.starts_with("git add ") {
+        return None;
+    }
     let script = shell::parse(&command.text).unwrap_or_default();
     let top_level = script.lists.iter().flat_map(|list| list.stages()).filter_map(Stage::call);
     let first =
         top_level.into_iter().find(|call| call.role() == Role::Commit).and_then(Call::range);
-    let Some(commit) = first.filter(|_| !makes_a_repository(&script)) else { return Some(command) };
+    let Some(commit) = first.filter(|_| !makes_a_repository(&script)) else {
+        return Some((command, script));
+    };
     let kept =
         command.text.get(..commit.start)?.trim_end_matches([' ', '\t', '\n', '&', ';', '\\']);
     let is_comment = |line: &str| line.trim().is_empty() || line.trim_start().starts_with('#');
     if kept.lines().all(is_comment) {
         return None;
     }
-    Some(Command { text: Spanned::new(kept.to_owned(), command.text.span), ..command })
+    let script = shell::parse(kept).unwrap_or_default();
+    Some((Command { text: Spanned::new(kept.to_owned(), command.text.span), ..command }, script))
 }

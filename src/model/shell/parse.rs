@@ -6,6 +6,7 @@ use brush_parser::{
 };
 
 use super::{Call, Joint, List, Pipeline, Script, Stage, Word, depth};
+use crate::source::text::range_in;
 
 /// Past these a command is a program of its own, and is left unjudged.
 const MAX_BYTES: usize = 64 * 1024;
@@ -27,6 +28,9 @@ pub fn parse(text: &str) -> Result<Script, Unparsed> {
     if text.len() > MAX_BYTES || recursions.sum::<usize>() > MAX_RECURSIONS {
         return Err(Unparsed::TooLong);
     }
+    if let Some(script) = plain_call(text) {
+        return Ok(script);
+    }
     // A here-document's last line counts only when it is ended.
     let ended = format!("{text}\n");
     let tokens =
@@ -41,6 +45,26 @@ pub fn parse(text: &str) -> Result<Script, Unparsed> {
     let converter = Converter::new(text);
     let lists = program.complete_commands.iter().flat_map(|each| converter.script(each).lists);
     Ok(Script { lists: lists.collect() })
+}
+
+/// Most commands are a program and plain words, which splitting reads much faster.
+fn plain_call(text: &str) -> Option<Script> {
+    const KEYWORDS: [&str; 17] = [
+        "if", "then", "elif", "else", "fi", "case", "esac", "for", "select", "while", "until",
+        "do", "done", "in", "function", "time", "coproc",
+    ];
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" -_./:=,@".contains(&byte);
+    let program = text.split(' ').next().filter(|word| !word.is_empty() && !word.contains('='))?;
+    if KEYWORDS.contains(&program) || !text.bytes().all(is_plain) {
+        return None;
+    }
+    let word =
+        |word: &str| Word { text: word.to_owned(), range: range_in(text, word), is_quoted: false };
+    let call = Call { words: text.split_whitespace().map(word).collect(), ..Call::default() };
+    let pipeline = Pipeline { is_negated: false, stages: vec![Stage::Call(call)] };
+    Some(Script {
+        lists: vec![List { pipelines: vec![(Joint::And, pipeline)], in_background: false }],
+    })
 }
 
 struct Converter<'a> {
@@ -150,7 +174,7 @@ impl<'a> Converter<'a> {
         let exact = written.find(&word.value).map(|at| &written[at..at + word.value.len()]);
         Word {
             text: unquote_str(&word.value),
-            range: crate::source::text::range_in(self.text, exact.unwrap_or(written.trim())),
+            range: range_in(self.text, exact.unwrap_or(written.trim())),
             is_quoted: word.value.contains(['"', '\'']),
         }
     }

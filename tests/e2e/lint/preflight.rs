@@ -112,8 +112,10 @@ fn only_an_inline_reason_lifts_a_blocker_and_only_a_heuristic_one() {
             task("a", json!({"verify": "make | tail", "known_bad": "broken", "allow": allow})),
         ])
     };
-    plan(json!({"acceptance-masked": ""}));
-    assert_eq!(rules_of(&blockers(&scratch, &[])), ["acceptance-masked", "known-bad"]);
+    for no_reason in ["", "TODO: say why"] {
+        plan(json!({"acceptance-masked": no_reason}));
+        assert_eq!(rules_of(&blockers(&scratch, &[])), ["acceptance-masked", "known-bad"]);
+    }
     plan(json!({"acceptance-masked": "a smoke run", "known-bad": "try it anyway"}));
     assert_eq!(rules_of(&blockers(&scratch, &[])), ["known-bad"]);
     assert_eq!(scratch.rules(&["plans"]), [""; 0]);

@@ -63,8 +63,7 @@ pub fn parts(prose: &Prose) -> Vec<Part> {
         let body = body.trim_start().trim_end_matches([' ', '\t', '\r', '\n', '·', '|', ';', '\\']);
         parts.push(Part { label, body: prose.part(body) });
     };
-    let word_starts = text.match_indices([' ', '\t', '\n']).map(|(at, _)| at + 1);
-    for at in std::iter::once(0).chain(word_starts) {
+    for at in starts(text) {
         while codes.next_if(|code| code.end <= offset + at).is_some() {}
         if at < start || codes.peek().is_some_and(|code| code.start <= offset + at) {
             continue;
@@ -80,17 +79,35 @@ pub fn parts(prose: &Prose) -> Vec<Part> {
     parts
 }
 
+/// The words that could start a label: those that are bold, open a line, or could be `Run` or `Expected`.
+fn starts(text: &str) -> impl Iterator<Item = usize> {
+    let pairs = text.as_bytes().windows(2).enumerate();
+    let words =
+        pairs.filter(|(_, pair)| pair[0].is_ascii_whitespace() && !pair[1].is_ascii_whitespace());
+    let is_possible = |&at: &usize| {
+        matches!(text.as_bytes()[at], b'*' | b'_' | b'E' | b'R') || opens_line(&text[..at])
+    };
+    std::iter::once(0).chain(words.map(|(before, _)| before + 1).filter(is_possible))
+}
+
+fn opens_line(before: &str) -> bool {
+    let mut marks = before.bytes().rev().skip_while(|byte| matches!(byte, b' ' | b'\t'));
+    match marks.next() {
+        Some(last) if last.is_ascii() => matches!(last, b'\n' | b'|' | b';'),
+        Some(_) => before.trim_end().ends_with('·'),
+        None => true,
+    }
+}
+
 /// The label with which `rest` starts, and its length.
 fn label_at(before: &str, rest: &str) -> Option<(Label, usize)> {
     let name = rest.trim_start_matches(['*', '_']);
     let is_bold = name.len() < rest.len();
-    let before = before.trim_end_matches([' ', '\t']);
-    let opens_line = before.is_empty() || before.ends_with(['\n', '·', '|', ';']);
-    if !(is_bold || opens_line || name.starts_with(['E', 'R'])) {
-        return None;
-    }
+    let opens_line = opens_line(before);
+    let initial = name.bytes().next()?.to_ascii_lowercase();
     let known =
         NAMES.iter().flat_map(|(names, label)| names.iter().map(move |each| (each, *label)));
+    let known = known.filter(|(each, _)| each.as_bytes()[0] == initial);
     let mut matching =
         known.filter_map(|(each, label)| Some((label, strip_prefix_ignoring_case(name, each)?)));
     let found = matching.find_map(|(label, after)| match after_colon(after) {
