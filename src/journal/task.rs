@@ -150,6 +150,9 @@ impl Task {
         self.dispatches = self.dispatches.saturating_add(1);
         self.last_call = Some(call.clone());
         self.is_in_call = true;
+        if call.attempt_kind == AttemptKind::Fix {
+            self.work.get_or_insert_default().begin_fix();
+        }
         exceeded.map(|cap| Fault::OverBudget {
             task: call.task.clone(),
             count: self.dispatches,

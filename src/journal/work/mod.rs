@@ -57,6 +57,8 @@ pub struct Work {
     is_prepared: bool,
     /// Whether the next call that writes is the fixer's.
     needs_fixer: bool,
+    /// Whether a fixer may have changed something that has not met the rules of scope yet.
+    has_unjudged_fix: bool,
     halt: Option<Halt>,
     tries: HashMap<(FailureClass, Option<String>, Option<Oid>), u8>,
     regressed: Vec<Text>,
@@ -143,6 +145,11 @@ impl Work {
         self.phase == Phase::Finished
     }
 
+    /// A call that fails or is killed leaves its changes behind, so they are the fixer's from the start.
+    pub(super) fn begin_fix(&mut self) {
+        (self.author, self.has_unjudged_fix) = (Author::Fixer, true);
+    }
+
     /// Ends the work with the integration of `commit`.
     pub(super) fn piece(&mut self, commit: &Oid, reviewer: String) -> Piece {
         self.phase = Phase::Finished;
@@ -193,6 +200,7 @@ impl Work {
             Event::CheckPassed(checked) => {
                 (self.kept, self.checked) = (Some(checked.tree.clone()), Some(checked.clone()));
                 (self.problem, self.regressed) = (None, Vec::new());
+                self.has_unjudged_fix = false;
                 self.keep_fixer_tests();
             }
             Event::ReviewPassed(review) => {

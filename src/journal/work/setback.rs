@@ -54,6 +54,7 @@ impl Work {
                 self.authored.clone_from(&failed.tree);
             }
         }
+        self.has_unjudged_fix &= is_unjudged;
         self.keep_fixer_tests();
         self.phase = if is_integrating { Phase::Rebase } else { Phase::Write };
         (self.needs_fixer, self.problem) = (to_fixer, Some(failed.clone()));
@@ -81,7 +82,9 @@ impl Work {
             self.phase = Phase::Commit;
         }
         self.is_prepared = false;
-        self.should_catch_up = reason != Reason::Adopt && self.phase != Phase::Undo;
+        // Catching up takes the files as they stand for the coder's, which would hide a fixer's part.
+        self.should_catch_up =
+            reason != Reason::Adopt && self.phase != Phase::Undo && !self.has_unjudged_fix;
         (self.halt, self.checked, self.checkpoint) = (None, None, None);
         self.tries.clear();
         self.regressed.clear();
