@@ -18,6 +18,8 @@ impl Repository {
             self.git().call("worktree").args(options).arg(folder).arg(commit.as_str()).run()?;
         }
         let worktree = Git::at(folder);
+        // Git hands down the user's sparse patterns, but work and checks need the whole tree.
+        ignore_missing(fs::remove_file(worktree.git_dir()?.join("info/sparse-checkout")))?;
         worktree.reset_files(commit)?;
         Ok(worktree)
     }

@@ -72,6 +72,19 @@ fn a_shallow_clone() {
 }
 
 #[test]
+fn a_sparse_checkout_is_worked_on_and_checked_whole() {
+    let p = Project::new();
+    p.write("lib/old", "");
+    p.commit();
+    p.git(&["sparse-checkout", "set", "--sparse-index", "plans", ".harness"]);
+    p.agent("a:implement:1) cp lib/old lib/new; finish ;;");
+    p.tasks(json!({"land_mode": "merge"}), &[task("a", json!({"verify": "cmp lib/old lib/new"}))]);
+    p.run(&[], 0);
+    assert_eq!(p.git(&["diff", "--name-only", "trunk~", "trunk"]), "lib/new");
+    assert!(!p.root.join("lib").exists());
+}
+
+#[test]
 fn refs_in_a_reftable_and_objects_named_by_sha_256() {
     let p = Project::new();
     std::fs::remove_dir_all(p.root.join(".git")).unwrap();
