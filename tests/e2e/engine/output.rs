@@ -112,6 +112,7 @@ fn a_journal_of_the_first_format_can_still_be_read() {
         (&status["state"], status["tasks"].as_array().unwrap().len()),
         (&json!("complete"), 4)
     );
+    assert_eq!(p.rules(&[".harness/runs/greeter/journal.jsonl"]), [""; 0]);
 }
 
 #[test]

@@ -142,6 +142,19 @@ fn every_kind_of_tampering_fails_before_and_after_a_merge() {
 }
 
 #[test]
+fn a_journal_without_a_base_does_not_land() {
+    let project = finished("branch");
+    forge(
+        &project,
+        project.journal().into_iter().filter(|it| it["kind"] != "branch.based").collect(),
+    );
+    let output = project.run(&["--land-mode", "merge"], 1);
+    assert_contains(&output.stdout, "the journal does not say where harness/p began");
+    assert_eq!(project.status()["failureClass"], "land-blocked-unreviewed");
+    assert!(!project.root.join("a.txt").exists());
+}
+
+#[test]
 fn a_merged_run_outlives_its_branch_but_not_a_rewrite_of_the_base() {
     let project = finished("merge");
     let clean = audit(&project, 0);
