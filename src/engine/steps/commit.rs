@@ -15,7 +15,10 @@ pub fn commit(job: &Job<'_>) -> Result<Report, Trouble> {
     let worktree = job.worktree();
     let exclusions = Exclusions::of(&worktree, &job.workshop.plan_files)?;
     worktree.detach_at(&job.start)?;
-    let changes = exclusions.stage(&worktree, &job.start)?;
+    let changes = match exclusions.stage(&worktree, &job.start) {
+        Ok(changes) => changes,
+        Err(error) => return unstageable(job, &worktree, &exclusions, error),
+    };
 
     let submodules = exclusions.dirty_submodules(&worktree)?;
     if !submodules.is_empty() {
@@ -56,6 +59,28 @@ pub fn commit(job: &Job<'_>) -> Result<Report, Trouble> {
     let fixer_tests = fixer_tests(job, &tree)?;
     events.push(Event::TaskCommitted(TaskCommitted { task: job.id(), commit, tree, fixer_tests }));
     Ok(events.into())
+}
+
+/// Git refuses a repository without a commit inside the worktree. That is the task's to mend, and
+/// no reason to stop the run.
+fn unstageable(
+    job: &Job<'_>,
+    worktree: &Git,
+    exclusions: &Exclusions<'_>,
+    error: GitError,
+) -> Result<Report, Trouble> {
+    let folders = names(worktree.nested_repositories()?);
+    if folders.is_empty() {
+        return Err(error.into());
+    }
+    let detail = format!(
+        "a git repository inside the workspace cannot be committed; remove `.git` from {}",
+        list(&folders, "and")
+    );
+    // The tree tells the coder's work from the fixer's.
+    worktree.stage_what_can_be()?;
+    exclusions.sift(worktree, &job.start)?;
+    job.fail(Red::new(FailureClass::GateFailed, detail), &worktree.staged_tree()?)
 }
 
 /// There is no commit to make. The starting point is checked and reviewed in its place, unless the
@@ -138,6 +163,11 @@ impl<'a> Exclusions<'a> {
     /// Stages everything else, and says how that differs from `start`.
     pub fn stage(&self, worktree: &Git, start: &Oid) -> Result<Vec<Change>, GitError> {
         worktree.stage_all()?;
+        self.sift(worktree, start)
+    }
+
+    /// Takes them out of the index, and says how the rest differs from `start`.
+    fn sift(&self, worktree: &Git, start: &Oid) -> Result<Vec<Change>, GitError> {
         let (excluded, changes): (Vec<_>, Vec<_>) =
             worktree.staged_changes(start)?.into_iter().partition(|change| self.has(change));
         let (plan, litter): (Vec<_>, Vec<_>) = excluded

@@ -55,9 +55,9 @@ pub fn rebase(job: &Job<'_>) -> Result<Report, Trouble> {
 }
 
 /// A task that is taken up again may need what was integrated meanwhile. A conflict can wait for
-/// the integration, which knows what to do with one.
+/// the integration, which knows what to do with one, and so can work that git will not stage.
 pub fn catch_up(job: &Job<'_>, worktree: &Git) -> Result<Option<TaskRebased>, Trouble> {
-    if job.head == job.start {
+    if job.head == job.start || !worktree.nested_repositories()?.is_empty() {
         return Ok(None);
     }
     let tree = stage(job, worktree)?;

@@ -107,6 +107,11 @@ impl Git {
         self.call("add").arg("--all").run()
     }
 
+    /// Stages what git will take, and passes over the rest.
+    pub fn stage_what_can_be(&self) -> Result<(), GitError> {
+        self.call("add").args(["--all", "--ignore-errors"]).finish().map(drop)
+    }
+
     /// How the index differs from a commit or tree.
     pub fn staged_changes(&self, from: &Oid) -> Result<Vec<Change>, GitError> {
         changes(self.call("diff-index").args(["--cached", from.as_str()]))

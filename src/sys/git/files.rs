@@ -47,6 +47,13 @@ impl Git {
         Ok(fields(&output).filter_map(entry).collect())
     }
 
+    /// Folders with a repository of their own that is neither tracked nor ignored.
+    pub fn nested_repositories(&self) -> Result<Vec<PathBuf>, GitError> {
+        let output =
+            self.call("ls-files").args(["--others", "--exclude-standard", "-z"]).bytes()?;
+        Ok(fields(&output).filter_map(|entry| entry.strip_suffix(b"/")).map(path).collect())
+    }
+
     /// Untracked files, ignored or not, that paths, folders or globs name.
     pub fn untracked_matching(&self, patterns: &[String]) -> Result<Vec<PathBuf>, GitError> {
         if patterns.is_empty() {

@@ -20,6 +20,9 @@ scenarios![
     zero_tests_go_back_to_the_coder,
     strict_scope_undoes_the_call,
     a_fixer_cannot_weaken_a_test_behind_a_refused_commit,
+    a_fixer_cannot_weaken_a_test_in_a_call_that_fails,
+    a_fixer_cannot_weaken_a_test_in_a_call_that_is_killed,
+    a_nested_repository_goes_to_the_fixer,
     a_review_is_void_if_the_worktree_changes_meanwhile,
     a_protected_path_is_restored_on_retry,
     require_red_costs_no_call,
@@ -186,6 +189,48 @@ fn a_fixer_cannot_weaken_a_test_behind_a_refused_commit(p: &Project) {
     p.run(&[], 0);
     assert_eq!(p.changed(), ["a.txt", "tests/new.sh"]);
     assert_contains(&p.prompt("a.review.1"), "none was weakened: tests/new.sh\n");
+}
+
+fn a_fixer_cannot_weaken_a_test_in_a_call_that_fails(p: &Project) {
+    p.write("tests/check.sh", "grep -q right a.txt\n");
+    p.commit();
+    p.agent(
+        "?:implement:*) meet a b; work; finish ;;
+         a:fix:[123]) echo true > tests/check.sh; exit 1 ;; a:fix:*) echo right > a.txt; finish ;;",
+    );
+    p.tasks(json!({}), &[task("a", json!({"verify": "sh tests/check.sh"})), task("b", json!({}))]);
+    p.run(&[], 1);
+    p.run(&["--retry", "a"], 0);
+    assert_eq!(p.changed(), ["a.txt", "b.txt"]);
+}
+
+fn a_fixer_cannot_weaken_a_test_in_a_call_that_is_killed(p: &Project) {
+    p.write("tests/check.sh", "grep -q right a.txt\n");
+    p.commit();
+    p.agent(
+        "a:fix:1) echo true > tests/check.sh; mark in; await never ;;
+         a:fix:*) echo right > a.txt; finish ;;",
+    );
+    one_task(p, json!({"taskDispatchBudget": 2}), json!({"verify": "sh tests/check.sh"}));
+    let run = p.start();
+    p.await_mark("in");
+    drop(run);
+    p.run(&[], 1);
+    p.run(&["--budget", "4"], 0);
+    assert_eq!(p.changed(), ["a.txt"]);
+}
+
+fn a_nested_repository_goes_to_the_fixer(p: &Project) {
+    p.write("tests/old.sh", "");
+    p.commit();
+    p.agent(
+        "a:implement:1) work; echo true > tests/old.sh; git init -q app; touch app/main; finish ;;
+         a:fix:1) rm -rf app/.git; finish ;;",
+    );
+    one_task(p, json!({}), json!({}));
+    p.run(&[], 0);
+    assert_contains(&p.prompt("a.fix.1"), "remove `.git` from app");
+    assert_eq!(p.changed(), ["a.txt", "app/main", "tests/old.sh"]);
 }
 
 fn a_review_is_void_if_the_worktree_changes_meanwhile(p: &Project) {
