@@ -134,10 +134,13 @@ fn document(file: &Arc<SourceFile>, is_forced: bool, files: &Files) -> Option<Re
     }
     let has_tasks = |reading: &Reading| !reading.plan.tasks.is_empty();
     let is_blank = || file.text().trim().is_empty() || file.text().contains('\0');
-    let headed = markdown::might_be_plan(file.text()).then(|| markdown::read(file, is_placed()));
+    let headed =
+        markdown::might_be_plan(file.text()).then(|| markdown::read(file, is_placed(), files));
     headed
         .flatten()
         .filter(has_tasks)
         .or_else(|| (!is_list && is_placed()).then(list).flatten())
-        .or_else(|| (is_forced || is_blank() && is_placed()).then(|| markdown::read(file, true))?)
+        .or_else(|| {
+            (is_forced || is_blank() && is_placed()).then(|| markdown::read(file, true, files))?
+        })
 }

@@ -11,7 +11,7 @@ use crate::model::{Claim, ClaimKind, Criterion, Step};
 use crate::source::text::{quoted, strip_prefix_ignoring_case};
 use crate::source::{Finding, PathPattern, Span, Spanned, rule};
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Body {
     pub wave: Option<Spanned<u32>>,
     pub deps: Option<Vec<Spanned<String>>>,

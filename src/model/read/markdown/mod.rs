@@ -5,20 +5,20 @@ mod checks;
 mod ids;
 mod label;
 mod outline;
+mod parts;
 mod waves;
 
 use std::sync::Arc;
 
 use super::Reading;
-use super::document::Block;
 use crate::config::{Layer, UnitSize};
 use crate::model::{Context, ContextKind, Notation, Plan, Progress, Task, Tick, slug};
 use crate::source::tree::Parsed;
-use crate::source::{Edit, Finding, Severity, SourceFile, Span, Spanned, frontmatter, yaml};
+use crate::source::{Edit, Files, Finding, Severity, SourceFile, Span, Spanned, frontmatter, yaml};
 use body::Body;
-use ids::Ids;
+use outline::Section;
 pub use outline::task_heading;
-use outline::{Outline, Section};
+use parts::Parts;
 
 static NOTATION: Notation = Notation {
     dialect: "markdown",
@@ -39,17 +39,14 @@ pub fn might_be_plan(text: &str) -> bool {
 }
 
 /// `None` if nothing but its headings says that the file is a plan: tutorials have tasks too.
-pub fn read(file: &Arc<SourceFile>, is_expected: bool) -> Option<Reading> {
+pub fn read(file: &Arc<SourceFile>, is_expected: bool, files: &Files) -> Option<Reading> {
     let mut plan = Plan::new(file, &NOTATION);
     let mut findings = Vec::new();
     let text = settings(&mut plan, &mut findings);
-    let outline = Outline::of(&text, &mut findings);
-    let ids = Ids::new(outline.sections.iter().map(|section| section.id.as_str()));
-    let bodies: Vec<Body> = outline
-        .sections
-        .iter()
-        .map(|section| Body::read(outline.blocks_of(section), &ids))
-        .collect();
+    let is_being_typed = files.unsaved(file.path()).is_some();
+    let parts = if is_being_typed { Parts::read_while_typing(&text) } else { Parts::read(&text) };
+    let Parts { title, sections, bodies, shared, wave_table, findings: stray_fences, .. } = parts;
+    findings.extend(stray_fences);
     if !is_expected && !bodies.iter().any(Body::is_plan_like) && !has_banner(file.text()) {
         return None;
     }
@@ -57,8 +54,7 @@ pub fn read(file: &Arc<SourceFile>, is_expected: bool) -> Option<Reading> {
     let stating = bodies.iter().filter(|body| body.states_order()).count();
     let is_in_document_order =
         stating * 4 < bodies.len() && bodies.iter().all(|body| body.wave.is_none());
-    let shared = body::validation(outline.validation_blocks());
-    for (index, (section, mut body)) in outline.sections.iter().zip(bodies).enumerate() {
+    for (index, (section, mut body)) in sections.iter().zip(bodies).enumerate() {
         let malformed = !body.findings.is_empty();
         findings.append(&mut body.findings);
         let follows = match (is_in_document_order, body.waits_for_all) {
@@ -73,18 +69,11 @@ pub fn read(file: &Arc<SourceFile>, is_expected: bool) -> Option<Reading> {
         task.criteria.extend(added);
         plan.tasks.push(task);
     }
-    plan.wave_table = waves::table(&outline.blocks, &ids);
-    plan.context = context(&text, &outline.sections);
-    plan.head = outline.blocks.iter().find_map(title).unwrap_or(plan.head);
+    plan.wave_table = wave_table;
+    plan.context = context(&text, &sections);
+    plan.head = title.unwrap_or(plan.head);
     plan.add_comment_allows(file);
     Some(Reading { plan, findings })
-}
-
-fn title(block: &Block) -> Option<Span> {
-    match block {
-        Block::Heading(heading) => Some(heading.span.clone()),
-        _ => None,
-    }
 }
 
 fn has_banner(text: &str) -> bool {

@@ -12,15 +12,58 @@ const MAX_REPAIRS: usize = 16;
 pub struct Outline {
     pub blocks: Vec<Block>,
     pub sections: Vec<Section>,
+    /// The blocks under each section's heading.
+    contents: Vec<Range<usize>>,
 }
 
+#[derive(Clone, Debug)]
 pub struct Section {
     pub id: Spanned<String>,
     pub title: Spanned<String>,
     pub span: Span,
     /// What follows the heading.
     pub body: Span,
-    blocks: Range<usize>,
+}
+
+impl Section {
+    pub fn spans(&mut self) -> [&mut Span; 4] {
+        let Self { id, title, span, body } = self;
+        [&mut id.span, &mut title.span, span, body]
+    }
+
+    /// Whether these bytes lie below its heading's line.
+    pub fn has_inside(&self, bytes: &Range<usize>) -> bool {
+        let Range { start, end } = self.span.range();
+        self.span.text().find('\n').is_some_and(|line| start + line < bytes.start)
+            && bytes.start < end
+            && bytes.end <= end
+    }
+}
+
+/// Reads one task from the text that it fills, and returns the blocks under its heading. `None`
+/// if that text could change how the rest of the file reads, or is not one task.
+pub fn alone(span: &Span) -> Option<(Section, Vec<Block>)> {
+    let (text, Range { start, end }) = (span.file().text(), span.range());
+    // A heading at the margin closes every list and quotation, so nothing reaches across it.
+    let is_heading =
+        |at: usize| text[at..].starts_with('#') && (at == 0 || text[..at].ends_with('\n'));
+    if !is_heading(start) || !(end == text.len() || is_heading(end)) {
+        return None;
+    }
+    // With the next heading, which an open fence or comment would swallow.
+    let next_line = text[end..].lines().next().unwrap_or_default();
+    let whole = span.file().span(start..end + next_line.len());
+    let mut blocks = blocks(&whole);
+    as_task(blocks.first()?)?;
+    let (section, contents) =
+        section(&blocks, 0, &whole).filter(|(section, _)| section.span == *span)?;
+    let matters_outside = |block: &Block| match block {
+        Block::Row(_) => true,
+        Block::Fence(fence) => fence.span.text().lines().any(|line| task_heading(line).is_some()),
+        _ => false,
+    };
+    let body: Vec<Block> = blocks.drain(contents).collect();
+    (!body.iter().any(matters_outside)).then_some((section, body))
 }
 
 /// The id and the title in `Task 4b (a remark): title`.
@@ -72,13 +115,13 @@ impl Outline {
             blocks.truncate(index);
             blocks.extend(self::blocks(&text.file().span(hidden..text.range().end)));
         }
-        let sections =
-            (0..blocks.len()).filter_map(|index| section(&blocks, index, text)).collect();
-        Self { blocks, sections }
+        let (sections, contents) =
+            (0..blocks.len()).filter_map(|index| section(&blocks, index, text)).unzip();
+        Self { blocks, sections, contents }
     }
 
-    pub fn blocks_of(&self, section: &Section) -> &[Block] {
-        &self.blocks[section.blocks.clone()]
+    pub fn blocks_by_section(&self) -> impl Iterator<Item = &[Block]> {
+        self.contents.iter().map(|range| &self.blocks[range.clone()])
     }
 
     /// What stands under a heading such as "Validation Commands", outside any task.
@@ -86,7 +129,7 @@ impl Outline {
         let is_validation = |&index: &usize| match &self.blocks[index] {
             Block::Heading(heading) => {
                 strip_prefix_ignoring_case(heading.text.text(), "validation").is_some()
-                    && !self.sections.iter().any(|section| section.blocks.contains(&index))
+                    && !self.contents.iter().any(|range| range.contains(&index))
             }
             _ => false,
         };
@@ -97,7 +140,7 @@ impl Outline {
     }
 }
 
-fn section(blocks: &[Block], index: usize, text: &Span) -> Option<Section> {
+fn section(blocks: &[Block], index: usize, text: &Span) -> Option<(Section, Range<usize>)> {
     let (heading, id, title) = as_task(&blocks[index])?;
     let ends_it = |block: &Block| {
         matches!(block, Block::Heading(next) if next.level <= heading.level)
@@ -112,13 +155,8 @@ fn section(blocks: &[Block], index: usize, text: &Span) -> Option<Section> {
         .span(heading.span.range().start..blocks.get(end).map_or(text.range().end, Block::start));
     let body = file.span(heading.span.range().end..span.range().end);
     let body = file.span_of(body.text().trim().trim_end_matches("\n---").trim_end());
-    Some(Section {
-        id: file.span_of(id).into(),
-        title: file.span_of(title).into(),
-        span,
-        body,
-        blocks: index + 1..end,
-    })
+    let (id, title) = (file.span_of(id).into(), file.span_of(title).into());
+    Some((Section { id, title, span, body }, index + 1..end))
 }
 
 /// The fence's index, where the task starts, and the finding. Plans quote other plans, so a
