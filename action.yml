@@ -31,6 +31,8 @@ runs:
   steps:
     - if: inputs.binary == ''
       shell: bash
+      # Away from the project's own `rust-toolchain.toml`.
+      working-directory: ${{ runner.temp }}
       run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/harness"
     # Inputs travel as variables, so that none is ever read as shell.
     - id: lint

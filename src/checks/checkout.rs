@@ -78,7 +78,9 @@ impl Recipe {
             self.update_submodules(&git, runner)?;
         }
         let mut preparation = Preparation::load(&git)?;
-        for (path, state) in git.file_states()? {
+        let states = git.file_states()?;
+        preparation.checked_out(checkout, &states);
+        for (path, state) in states {
             // Python trusts its cache if a source has the same size and was written in the same
             // second, which two commits in quick succession can meet.
             let is_litter = state == FileState::Untracked || path.ends_with("__pycache__");

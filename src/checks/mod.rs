@@ -18,7 +18,7 @@ pub use baseline::{Baseline, Regression};
 pub use checkout::{Recipe, is_manifest};
 pub use command::{Outcome, Runner, Status};
 pub use fingerprint::fingerprint;
-pub use preparation::{altered, leftovers};
+pub use preparation::{altered, leftovers, note_unsettled};
 pub use scratch::Scratch;
 
 use crate::source::Problem;

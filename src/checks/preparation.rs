@@ -28,15 +28,30 @@ pub struct Preparation {
     created: BTreeSet<PathBuf>,
     /// Tracked files, as `setup` left them.
     changed: Contents,
+    /// Tracked files that git finds changed as soon as it has checked them out, as it does where
+    /// line ends were committed against `.gitattributes`.
+    unsettled: Contents,
     /// The commit that checks run on here.
     commit: Option<Oid>,
 }
 
+/// Notes what git finds changed in a worktree that nobody has touched yet.
+pub fn note_unsettled(checkout: &Path) -> Result<(), CheckError> {
+    if !checkout.join(".gitattributes").exists() {
+        return Ok(());
+    }
+    let git = Git::at(checkout);
+    let mut preparation = Preparation::load(&git)?;
+    preparation.checked_out(checkout, &git.file_states()?);
+    Ok(preparation.save(&git)?)
+}
+
 /// What must stay out of a commit: copied files, what `setup` created, and tracked files that
-/// `setup` changed and nobody has changed since.
+/// `setup` or git changed and nobody has changed since.
 pub fn leftovers(checkout: &Path) -> Result<Vec<PathBuf>, CheckError> {
     let preparation = Preparation::load(&Git::at(checkout))?;
-    let changed = preparation.changed.keys().filter(|path| preparation.as_left(checkout, path));
+    let changed = preparation.changed.keys().chain(preparation.unsettled.keys());
+    let changed = changed.filter(|path| preparation.as_left(checkout, path));
     Ok(changed.chain(&preparation.created).cloned().collect())
 }
 
@@ -108,6 +123,11 @@ impl Preparation {
         Ok(self.save(git)?)
     }
 
+    pub fn checked_out(&mut self, checkout: &Path, states: &[(PathBuf, FileState)]) {
+        let altered = states.iter().filter(|(_, state)| *state == FileState::Altered);
+        self.unsettled = altered.map(|(path, _)| (path.clone(), content(checkout, path))).collect();
+    }
+
     /// Notes a reset to `commit`. If that undid any of the preparation, it must be repeated.
     pub fn moved_to(&mut self, git: &Git, commit: &Oid) -> Result<(), Problem> {
         let count = self.created.len();
@@ -121,7 +141,8 @@ impl Preparation {
     }
 
     fn as_left(&self, checkout: &Path, path: &Path) -> bool {
-        self.changed.get(path).is_some_and(|left| *left == content(checkout, path))
+        let left = self.changed.get(path).or(self.unsettled.get(path));
+        left.is_some_and(|left| *left == content(checkout, path))
     }
 
     fn save(&self, git: &Git) -> Result<(), Problem> {

@@ -8,7 +8,6 @@ pub mod preset_file;
 mod resolve;
 mod settings;
 
-pub use crate::source::absolute;
 pub use built_in::BuiltIn;
 pub use layer::{LAND_MODE, Layer, Origin, SCHEMA};
 pub use place::{CONFIG_FILE, Project};

@@ -10,12 +10,12 @@ use super::scheduler::standing;
 use super::trouble::Trouble;
 use super::workshop::Workshop;
 use super::{Forecast, Observer, Request, archive, clean, land, steps};
-use crate::config;
+use crate::config::LandMode;
 use crate::journal::{Document, End, Event, Nothing, Run, RunStarted, State, Step};
 use crate::model::{Readiness, Unit, UnitKind};
 use crate::preflight::Cleared;
-use crate::source::Problem;
 use crate::source::text::count;
+use crate::source::{Problem, absolute};
 use crate::store::{Layout, Lock, Store};
 use crate::sys::git::Oid;
 use crate::sys::process;
@@ -117,7 +117,7 @@ fn finished(
 
 fn started(cleared: &Cleared, request: &Request) -> RunStarted {
     let path = &cleared.plan.path;
-    let outside = || config::absolute(path).to_string_lossy().into_owned();
+    let outside = || absolute(path).to_string_lossy().into_owned();
     let lifted = cleared.lifted.iter();
     RunStarted {
         plan: cleared.config.project.relative(path).unwrap_or_else(outside),
@@ -142,6 +142,9 @@ impl Driver<'_, '_> {
             cleared.schedule.units.iter().zip(request.changes(cleared, self.run())?)
         {
             self.record(&change.map(|change| change.events(&unit.id)).unwrap_or_default())?;
+        }
+        if cleared.land_mode == LandMode::Pr {
+            self.unpushed_base()?.iter().for_each(|warning| self.observer.note(warning));
         }
         // Until the branch is made the base may still be mended, so the baseline comes first.
         let base = self.run().bases.last().unwrap_or(&cleared.base_head).clone();

@@ -115,10 +115,20 @@ fn after_hooks(
     }
     exclusions.stage(worktree, &job.start)?;
     let tree = worktree.staged_tree()?;
-    let message = job.workshop.message(&made.subject, Some(&job.unit.id));
+    let trailers = job.workshop.trailers(Some(&job.unit.id));
+    let message = with_trailers(&worktree.message_of(&made.id)?, &made, &trailers);
     let commit = job.workshop.committer.commit_tree(&tree, &[&job.start], &message)?;
     worktree.detach_at(&commit)?;
     Ok((commit, tree))
+}
+
+/// The message as the hooks left it, with our trailers at its end, where git looks for them.
+fn with_trailers(message: &str, made: &Commit, ours: &[String]) -> String {
+    let is_ours = |line: &str| ours.iter().any(|trailer| trailer == line);
+    let rest: Vec<&str> = message.lines().filter(|line| !is_ours(line)).collect();
+    let ends_in_trailers = made.trailers.iter().any(|trailer| !is_ours(trailer));
+    let gap = if ends_in_trailers { "\n" } else { "\n\n" };
+    format!("{}{gap}{}\n", rest.join("\n").trim_end().replace("\n\n\n", "\n\n"), ours.join("\n"))
 }
 
 fn fixer_tests(job: &Job<'_>, tree: &Oid) -> Result<Vec<String>, Trouble> {

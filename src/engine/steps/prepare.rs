@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::{Job, Report, rework};
+use crate::checks;
 use crate::engine::trial::{Red, Trial};
 use crate::engine::trouble::Trouble;
 use crate::journal::{Author, Event, FailureClass, TaskPrepared, Text};
@@ -51,6 +52,7 @@ fn create(job: &Job<'_>) -> Result<Git, Trouble> {
         fs::rename(&folder, &aside).map_err(|error| Problem::unwritable(&aside, error))?;
     }
     let worktree = workshop.new_worktree(&folder, &job.start)?;
+    checks::note_unsettled(&folder)?;
     workshop.recipe(!job.is_bootstrapping()).prepare(&folder, &workshop.runner)?;
     if let Some(latest) = &job.work.latest {
         worktree.reset_files(latest)?;

@@ -10,8 +10,6 @@ use crate::journal::{FailureClass, TaskCommitted};
 use crate::source::text::list;
 use crate::sys::git::{Change, ChangeKind};
 
-const CONFLICT_MARKERS: [&[u8]; 2] = [b"<<<<<<< ", b">>>>>>> "];
-
 /// A commit that may go on to the commands comes with notes for the reviewer.
 pub fn judge(
     job: &Job<'_>,
@@ -108,18 +106,19 @@ fn unclaimed(
 fn unresolved_conflicts(job: &Job<'_>, candidate: &TaskCommitted) -> Result<Option<Red>, Trouble> {
     let mut unresolved = Vec::new();
     for path in &job.work.conflicts {
-        // Git labels our side with the commit that was merged into, which no real file would hold.
         let content = job.workshop.git.blob(&candidate.tree, path.as_ref())?.unwrap_or_default();
-        let is_marker = |line: &[u8]| {
-            let label = CONFLICT_MARKERS.iter().find_map(|marker| line.strip_prefix(*marker));
-            label
-                .and_then(|label| label.get(..40))
-                .is_some_and(|id| id.iter().all(u8::is_ascii_hexdigit))
-        };
         unresolved.extend(content.split(|&byte| byte == b'\n').any(is_marker).then_some(path));
     }
     let detail = || format!("conflict markers are still in {}", list(&unresolved, "and"));
     Ok((!unresolved.is_empty()).then(|| Red::new(FailureClass::MergeConflict, detail())))
+}
+
+/// Git labels each side with its commit, which no real file would hold. An attribute sets how long
+/// the row of brackets is.
+fn is_marker(line: &[u8]) -> bool {
+    let brackets = line.iter().take_while(|byte| matches!(byte, b'<' | b'>')).count();
+    let label = line[brackets..].strip_prefix(b" ").and_then(|label| label.get(..40));
+    brackets > 1 && label.is_some_and(|id| id.iter().all(u8::is_ascii_hexdigit))
 }
 
 fn missing_artifacts(job: &Job<'_>, candidate: &TaskCommitted) -> Result<Option<Red>, Trouble> {

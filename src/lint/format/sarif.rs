@@ -59,9 +59,9 @@ fn result(finding: &Finding, rule_index: Option<usize>) -> Value {
     })
 }
 
-/// In a message, `[text](target)` would be a link.
+/// In a message, `[text](target)` would be a link, and `{0}` a placeholder.
 fn message(text: &str) -> Value {
-    json!({"text": text.replace("](", "\\](")})
+    json!({"text": text.replace("](", "\\](").replace('{', "{{").replace('}', "}}")})
 }
 
 fn location(span: &Span) -> Value {

@@ -11,7 +11,7 @@ use crate::sys::process::{self, Cancel, End, Finished};
 
 /// Variables that would point git at another repository or index, as when `harness` is run from a
 /// hook, or change how it reads paths and prints diffs.
-const INHERITED: [&str; 16] = [
+const INHERITED: [&str; 17] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_DIFF_OPTS",
@@ -22,6 +22,7 @@ const INHERITED: [&str; 16] = [
     "GIT_ICASE_PATHSPECS",
     "GIT_IMPLICIT_WORK_TREE",
     "GIT_INDEX_FILE",
+    "GIT_LITERAL_PATHSPECS",
     "GIT_NAMESPACE",
     "GIT_NOGLOB_PATHSPECS",
     "GIT_OBJECT_DIRECTORY",
@@ -30,9 +31,15 @@ const INHERITED: [&str; 16] = [
     "GIT_WORK_TREE",
 ];
 
-/// No call may leave a daemon or a background repack behind, or reach into submodules unasked.
-const SETTINGS: [&str; 4] =
-    ["core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false", "submodule.recurse=false"];
+/// No call may leave a daemon or a background repack behind, overlook a changed file, or reach into
+/// submodules unasked.
+const SETTINGS: [&str; 5] = [
+    "core.fsmonitor=false",
+    "core.ignoreStat=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "submodule.recurse=false",
+];
 
 /// For calls that are bookkeeping, which the repository's hooks have no say in.
 pub(super) const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
@@ -109,6 +116,8 @@ impl Call {
             .dir(dir)
             .env("GIT_OPTIONAL_LOCKS", "0")
             .env("GIT_TERMINAL_PROMPT", "0")
+            // A checkout may fetch, and ssh would wait for ever on a terminal that is not its own.
+            .env("SSH_ASKPASS_REQUIRE", "force")
             // A replacement could make a commit appear to have a tree that it has not.
             .env("GIT_NO_REPLACE_OBJECTS", "1")
             .keep(usize::MAX)

@@ -19,6 +19,8 @@ pub enum CommitOutcome {
 pub struct Committer {
     root: PathBuf,
     default_hooks: PathBuf,
+    /// Newer versions of git also take hooks from the configuration.
+    has_configured_hooks: bool,
     hooks_path: Option<PathBuf>,
     signs: bool,
     limits: Limits,
@@ -30,6 +32,7 @@ impl Committer {
         Ok(Self {
             root: repository.root.clone(),
             default_hooks: repository.common_dir.join("hooks"),
+            has_configured_hooks: git.has_settings(r"^hook\.")?,
             hooks_path: git.setting("core.hooksPath", "--type=path")?.map(PathBuf::from),
             signs: git
                 .setting("commit.gpgSign", "--type=bool")?
@@ -61,7 +64,9 @@ impl Committer {
     /// False only where the repository has nothing but git's samples.
     pub fn may_run_hooks(&self) -> bool {
         let mut hooks = std::fs::read_dir(&self.default_hooks).into_iter().flatten().flatten();
-        self.hooks_path.is_some() || hooks.any(|hook| hook.path().extension().is_none())
+        self.hooks_path.is_some()
+            || self.has_configured_hooks
+            || hooks.any(|hook| hook.path().extension().is_none())
     }
 
     /// Commits exactly `tree`: no hook runs.
@@ -79,9 +84,15 @@ impl Committer {
         call.args(tree_and_parents(tree, parents)).stdin(message).oid()
     }
 
-    /// Hook managers keep their hooks in an ignored folder, which only the user's checkout has.
+    /// Hook managers keep their hooks, or a part that those need, in an ignored folder, which only
+    /// the user's checkout has.
     fn hooks_option(&self, worktree: &Git) -> Vec<OsString> {
-        let lacking = self.hooks_path.iter().filter(|path| !worktree.dir().join(path).exists());
+        let is_incomplete = |path: &&PathBuf| {
+            let mut entries =
+                std::fs::read_dir(self.root.join(path)).into_iter().flatten().flatten();
+            entries.any(|entry| !worktree.dir().join(path).join(entry.file_name()).exists())
+        };
+        let lacking = self.hooks_path.iter().filter(is_incomplete);
         let option = lacking.flat_map(|path| {
             let mut setting = OsString::from("core.hooksPath=");
             setting.push(self.root.join(path));

@@ -32,6 +32,11 @@ impl Git {
         commits(&call.bytes()?)?.pop().ok_or_else(missing)
     }
 
+    pub fn message_of(&self, commit: &Oid) -> Result<String, GitError> {
+        let options = ["--no-commit-header", "--encoding=UTF-8", "--format=%B", "--max-count=1"];
+        Ok(line(&self.call("rev-list").args(options).args([commit.as_str(), "--"]).bytes()?))
+    }
+
     /// The commits that `head` has and none of `excluded` has, parents first.
     pub fn commits(&self, head: &Oid, excluded: &[Oid]) -> Result<Vec<Commit>, GitError> {
         let excluded = excluded.iter().map(|commit| format!("^{commit}"));
@@ -60,7 +65,13 @@ impl Git {
         let is_clean = finished.end.success();
         let output = finished.stdout.into_bytes();
         let mut fields = fields(&output);
-        let tree = fields.next().and_then(|name| oid(name).ok()).ok_or(error)?;
+        let Some(tree) = fields.next().and_then(|name| oid(name).ok()) else {
+            let outdated = self.outdated_version()?.map(|version| GitError::Failed {
+                verb: "merge-tree",
+                message: format!("{version} is too old; install git 2.38 or later"),
+            });
+            return Err(outdated.unwrap_or(error));
+        };
         Ok(Merge { tree, is_clean, conflicts: fields.map(path).collect() })
     }
 }

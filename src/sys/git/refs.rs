@@ -63,7 +63,10 @@ impl Git {
     ) -> Result<(), GitError> {
         let refspec = format!("{commit}:refs/heads/{branch}");
         let call = self.call_with(&["--no-pager"], "push");
-        let finished = call.args(["--quiet", "--", remote, &refspec]).within(limits).finish()?;
+        let finished = call
+            .args(["--quiet", "--no-follow-tags", "--", remote, &refspec])
+            .within(limits)
+            .finish()?;
         if finished.end.success() { Ok(()) } else { Err(failure("push", &finished)) }
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::command::{Call, NO_HOOKS, line, path};
+use super::command::{Call, NO_HOOKS, failure, line, path};
 use super::{Git, GitError};
 
 /// The first version with `merge-tree --write-tree`.
@@ -21,15 +21,18 @@ impl Repository {
     /// The repository whose checkout holds `dir`, if there is one.
     pub fn discover(dir: &Path) -> Result<Option<Self>, GitError> {
         let finished = Call::anywhere_below(dir, &NO_HOOKS, "rev-parse")
-            .args(["--path-format=absolute", "--show-toplevel", "--git-common-dir"])
+            .args(["--show-toplevel", "--git-common-dir"])
             .map(|command| command.direct())
             .finish()?;
         if !finished.end.success() {
-            return Ok(None);
+            // Git also refuses a repository that is another user's, and then says what to do.
+            let is_refused = dir.join(".git").exists();
+            return if is_refused { Err(failure("rev-parse", &finished)) } else { Ok(None) };
         }
         let output = finished.stdout.into_bytes();
         let mut paths = output.split(|&byte| byte == b'\n').map(path);
-        Ok(paths.next().zip(paths.next()).map(|(root, common_dir)| Self { root, common_dir }))
+        let Some((root, common_dir)) = paths.next().zip(paths.next()) else { return Ok(None) };
+        Ok(Some(Self { root, common_dir: dir.join(common_dir).canonicalize()? }))
     }
 
     /// Git in the user's checkout.
@@ -110,9 +113,43 @@ impl Git {
         Ok(chosen.or_else(|| remotes.into_iter().next()))
     }
 
+    /// The account that holds a remote's repository, where its address has the form of a forge's.
+    pub fn owner_of(&self, remote: &str) -> Result<Option<String>, GitError> {
+        let address = self.call("remote").args(["get-url", "--push", "--", remote]).bytes()?;
+        Ok(owner_in(&line(&address)).map(str::to_owned))
+    }
+
+    pub(super) fn has_settings(&self, pattern: &str) -> Result<bool, GitError> {
+        Ok(self.call("config").args(["--get-regexp", pattern]).answer()?.is_some())
+    }
+
     pub(super) fn setting(&self, key: &str, kind: &str) -> Result<Option<String>, GitError> {
         // Not `call`, whose own `core.hooksPath` would be the answer.
         let call = self.call_with(&["--no-pager"], "config").map(|command| command.direct());
         Ok(call.args([kind, "--get", key]).answer()?.map(|value| line(&value)))
+    }
+}
+
+/// From `https://HOST/OWNER/NAME` or `HOST:OWNER/NAME`.
+fn owner_in(address: &str) -> Option<&str> {
+    let (_host, path) = match address.split_once("://") {
+        Some((_, rest)) => rest.split_once('/').filter(|(host, _)| !host.is_empty())?,
+        None => address.split_once(':')?,
+    };
+    let (owner, name) = path.trim_matches('/').split_once('/')?;
+    (!name.contains('/')).then_some(owner)
+}
+
+#[test]
+fn an_owner_is_read_from_a_forges_address_only() {
+    for address in [
+        "https://example.com/me/r",
+        "ssh://git@example.com:22/me/r.git",
+        "git@example.com:me/r.git",
+    ] {
+        assert_eq!(owner_in(address), Some("me"));
+    }
+    for address in ["/srv/r.git", "../me/r", "file:///me/r", "https://example.com/a/b/c"] {
+        assert_eq!(owner_in(address), None);
     }
 }

@@ -86,7 +86,7 @@ impl Git {
             fs::File::open(&index)?.set_modified(metadata.modified()?)?;
         }
         let call = |verb| self.call(verb).map(|command| command.env("GIT_INDEX_FILE", &index));
-        call("add").arg("--all").run()?;
+        call("add").args(["--all", "--sparse"]).run()?;
         call("write-tree").oid()
     }
 

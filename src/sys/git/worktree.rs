@@ -57,6 +57,11 @@ impl Repository {
             return Ok(None);
         }
 
+        // With `--separate-git-dir`, the list names the git folder in place of this checkout.
+        if self.git().current_branch()?.as_deref() == Some(branch) {
+            return Ok(Some(self.root.clone()));
+        }
+
         let _alone = self.lock_worktrees()?;
         let output = self.git().call("worktree").args(["list", "--porcelain", "-z"]).bytes()?;
         let mut checkouts = Vec::new();

@@ -183,3 +183,34 @@ fn one_pull_request_is_opened_and_then_kept_current(p: &Project) {
         &format!("{}\n{}", p.read(p.log("gh")), p.read(p.log("body"))),
     );
 }
+
+#[test]
+fn a_pull_request_from_a_fork_names_its_owner_and_the_unpushed_base_and_pushes_no_tag() {
+    let p = Project::new();
+    let remote = p.top.join("remote.git");
+    p.git(&["clone", "-q", "--bare", ".", remote.to_str().unwrap()]);
+    // This transport runs git's own command on the scratch remote, whatever the address.
+    let ssh = format!(
+        "#!/bin/sh\nfor last; do :; done\nexec git \"$(echo \"$last\" | sed 's/^git-//; s/ .*//')\" '{}'\n",
+        remote.display()
+    );
+    let ssh = p.write_executable(p.top.join("transport"), &ssh);
+    p.git(&["config", "core.sshCommand", ssh.to_str().unwrap()]);
+    p.git(&["config", "ssh.variant", "simple"]);
+    p.git(&["config", "push.followTags", "true"]);
+    p.git(&["remote", "add", "-f", "origin", "example.invalid:me/r.git"]);
+    p.git(&["remote", "add", "upstream", "example.invalid:team/r.git"]);
+    p.write_executable(
+        p.bin.join("gh"),
+        "#!/bin/bash\necho \"$*\"  > ../log/gh; cp \"${@: -1}\" ../log/body\n",
+    );
+    p.tasks(json!({"land_mode": "pr"}), &[task("a", json!({}))]);
+    p.commit();
+    p.git(&["tag", "-m", "Release", "v1"]);
+    let output = p.run(&[], 0);
+    assert_contains(&p.read(p.log("gh")), "--head me:harness/p ");
+    for text in [output.stdout + &output.stderr, p.read(p.log("body"))] {
+        assert_contains(&text, "trunk has 1 commit that origin lacks");
+    }
+    assert_eq!(p.git(&["ls-remote", "--tags", "origin"]), "");
+}

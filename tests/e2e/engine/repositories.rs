@@ -171,3 +171,71 @@ fn whatever_an_agent_does_with_git_becomes_one_commit() {
     assert_eq!(p.git(&["rev-parse", "harness/p^@"]), p.git(&["rev-parse", "trunk"]));
     assert_eq!(p.git(&["log", "-1", "--format=%s", "mine"]), "one");
 }
+
+#[test]
+fn line_ends_that_were_committed_against_the_attributes_are_nobodys_change() {
+    let p = Project::new();
+    p.write("build.bat", "echo\r\n");
+    p.commit();
+    p.write(".gitattributes", "*.bat text eol=crlf\n");
+    p.git(&["add", ".gitattributes"]);
+    p.git(&["commit", "-q", "-m", "Set line ends"]);
+    two_at_once(&p, json!({"gates": ["test -f build.bat"], "scope": "strict"}));
+    p.run(&[], 0);
+    assert_eq!(p.changed(), ["a.txt", "b.txt"]);
+}
+
+#[test]
+fn settings_that_would_hide_an_edit_or_keep_litter_staged() {
+    let p = Project::new();
+    p.git(&["config", "core.ignoreStat", "true"]);
+    p.agent("a:implement:1) work; echo more >> README.md; finish ;;");
+    p.tasks(json!({"setup": ["touch built"]}), &[task("a", json!({}))]);
+    p.finish(p.run_command(&[]).env("GIT_LITERAL_PATHSPECS", "1"), 0);
+    assert_eq!(p.changed(), ["README.md", "a.txt"]);
+}
+
+#[test]
+fn a_git_folder_that_is_kept_elsewhere() {
+    let p = Project::new();
+    p.git(&["init", "-q", "--separate-git-dir", p.top.join("store").to_str().unwrap()]);
+    p.tasks(json!({"land_mode": "merge"}), &[task("a", json!({}))]);
+    p.run(&[], 0);
+    assert_eq!(p.read("a.txt"), "a\n");
+}
+
+#[test]
+fn a_hook_finds_its_ignored_helper_and_keeps_what_it_adds_to_the_message() {
+    let p = Project::new();
+    p.write(".hooks/_/.gitignore", "*\n");
+    p.write(".hooks/_/helper", "id=I1\n");
+    let hook =
+        "#!/bin/sh\n. \"$(dirname \"$0\")/_/helper\"\nprintf '\\nChange-Id: %s\\n' $id >> \"$1\"\n";
+    p.write_executable(".hooks/commit-msg", hook);
+    p.commit();
+    p.git(&["config", "core.hooksPath", ".hooks"]);
+    p.tasks(json!({}), &[task("a", json!({"title": "Add it"}))]);
+    p.run(&[], 0);
+    let message = p.git(&["log", "-1", "--format=%B", "harness/p"]);
+    assert!(message.starts_with("Add it\n\nChange-Id: I1\nPlan: p\nTask: a\nRun: "), "{message}");
+}
+
+#[test]
+fn a_repository_that_git_refuses_is_not_called_missing() {
+    let p = Project::new();
+    p.tasks(json!({}), &[task("a", json!({}))]);
+    let refused = p.finish(p.run_command(&[]).env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"), 3);
+    assert_contains(&refused.stdout, "safe.directory");
+}
+
+#[test]
+fn a_worktree_whose_removal_was_cut_short_is_forgotten_at_the_end() {
+    let p = Project::new();
+    p.tasks(json!({}), &[task("a", json!({}))]);
+    p.run(&[], 0);
+    let folder = p.records("task.prepared")[0]["worktree"].as_str().unwrap().to_owned();
+    p.git(&["worktree", "add", "-q", "--detach", &folder]);
+    std::fs::remove_dir_all(&folder).unwrap();
+    p.run(&["--land-mode", "merge"], 0);
+    assert_eq!(p.git(&["worktree", "list"]).lines().count(), 1);
+}
