@@ -1,11 +1,16 @@
 //! `harness` lints plans for coding agents and runs them. docs/architecture.md maps the modules.
 
+#![cfg_attr(fuzzing, no_main, allow(dead_code, reason = "the fuzzer calls only the readers"))]
+
 mod agents;
 mod audit;
 mod checks;
 mod cli;
 mod config;
 mod engine;
+#[cfg(fuzzing)]
+#[path = "../tests/fuzz/mod.rs"]
+mod fuzz;
 mod init;
 mod journal;
 mod lint;

@@ -8,6 +8,9 @@ mod availability;
 mod builtin;
 mod call;
 mod finalise;
+#[cfg(fuzzing)]
+#[path = "../../tests/fuzz/agents.rs"]
+pub mod fuzz;
 mod launch;
 mod reply;
 mod report;

@@ -5,6 +5,9 @@ mod checkout;
 mod command;
 mod copy;
 mod fingerprint;
+#[cfg(fuzzing)]
+#[path = "../../tests/fuzz/checks.rs"]
+pub mod fuzz;
 mod junit;
 mod plain;
 mod preparation;

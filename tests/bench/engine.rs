@@ -1,75 +1,88 @@
 //! What the engine adds to its agents and checks: memory, time for each task, and idle places.
 
+use std::collections::BTreeMap;
+use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::Bench;
 use crate::measure::{Cost, once, ratio, row};
-use crate::support::{BINARY, Scratch, task};
+use crate::support::{BINARY, Scratch, project, task};
 
+/// A task named `t1-5` takes 5 seconds.
 const AGENT: &str = r#"#!/bin/sh
 [ "$HARNESS_ATTEMPT_KIND" != review ] || { echo '{"verdict":"PASS","findings":[]}'; exit; }
 while [ "$1" != --task-slug ]; do shift; done
-[ -z "$PAUSE" ] || sleep "$PAUSE"
+case $2 in *-*) sleep "${2#*-}" ;; esac
 echo "$2" > "$2.txt"
 echo '{"clean":true}'
 "#;
 
-/// The least that a script could do for each task: a worktree, two calls, a commit, a check, a merge.
-const SCRIPT: &str = r#"
-for id in $(seq -f 't%g' "$1"); do
-  git worktree add -q --detach "../$id"
-  (
-    cd "../$id"
-    HARNESS_ATTEMPT_KIND=implement ../agent --task-slug "$id"
-    git add -A
-    git commit -q -m "$id"
-    bash -e -c "test -f $id.txt"
-    HARNESS_ATTEMPT_KIND=review ../agent --task-slug "$id"
-  )
-  git merge -q --no-ff -m "Merge $id" "$(git -C "../$id" rev-parse HEAD)"
-  git worktree remove "../$id"
-done
-"#;
-
 pub fn run(bench: &Bench) {
-    let bytes = bench.size(1_000_000_000);
+    assert_eq!(git_calls_for_a_task(script), git_calls_for_a_task(serial), "update engine.sh");
+    beside_the_script(bench.size(50).max(5), 0, 3);
+    beside_the_script(5, bench.size(20_000), 1);
+    flood(bench.size(1_000_000_000));
+    sleepers(bench);
+}
+
+fn beside_the_script(count: usize, files: usize, runs: usize) {
+    let cost = |command: &dyn Fn(&Scratch) -> Command| {
+        let mut costs: Vec<Cost> =
+            (0..runs).map(|_| once(&mut command(&repository(files)), &[0])).collect();
+        costs.sort_by_key(|cost| cost.wall);
+        costs[runs / 2]
+    };
+    let reference = cost(&|scratch| script(scratch, count));
+    row(&format!("a script: {count} tasks, {files} other files"), reference);
+    for jobs in [1, 4] {
+        let own = cost(&|scratch| engine(scratch, &numbered(count), jobs));
+        let figures = format!("{own}  {:.2}x the script", ratio(own.wall, reference.wall));
+        row(&format!("  run --jobs {jobs}"), figures);
+    }
+}
+
+/// How often a third task adds each git command, by git's own trace.
+fn git_calls_for_a_task(command: fn(&Scratch, usize) -> Command) -> BTreeMap<String, i32> {
+    let mut calls = BTreeMap::new();
+    for (count, sign) in [(3, 1), (2, -1)] {
+        let scratch = repository(0);
+        let trace = scratch.top.join("trace");
+        once(command(&scratch, count).env("GIT_TRACE", &trace), &[0]);
+        for call in scratch.read(trace).split("built-in: git ").skip(1) {
+            *calls.entry(call.split_whitespace().next().unwrap().into()).or_default() += sign;
+        }
+    }
+    calls.retain(|_, count| *count != 0);
+    assert!(calls.contains_key("commit"));
+    calls
+}
+
+fn flood(bytes: usize) {
     let mut tasks = numbered(16);
     // Only once: every later merge runs this command again.
     let flood = format!("if mkdir ~/printed; then head -c {bytes} < <(yes 'a line'); fi");
     tasks[0] = task("t1", json!({"verify": format!("test -f t1.txt && {flood}")}));
-    row(
-        &format!("16 jobs, a check that prints {} MB", bytes / 1_000_000),
-        engine(&repository(0), &tasks, 16, ""),
-    );
+    let cost = once(&mut engine(&repository(0), &tasks, 16), &[0]);
+    row(&format!("16 jobs, a check that prints {} MB", bytes / 1_000_000), cost);
+}
 
-    for (count, files) in [(bench.size(50).max(5), 0), (5, bench.size(20_000))] {
-        let script = once(
-            repository(files).command("bash").args([
-                "-e",
-                "-c",
-                SCRIPT,
-                "script",
-                &count.to_string(),
-            ]),
-            &[0],
-        );
-        row(&format!("a script: {count} tasks, {files} other files"), script);
-        for jobs in [1, 4] {
-            let cost = engine(&repository(files), &numbered(count), jobs, "");
-            row(
-                &format!("  run --jobs {jobs}"),
-                format!("{cost}  {:.1}x the script", ratio(cost.wall, script.wall)),
-            );
-        }
+/// The ideal schedule takes the tasks in order too, and loses no time at all between them.
+fn sleepers(bench: &Bench) {
+    const JOBS: usize = 8;
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut places = [0; JOBS];
+    let mut tasks = Vec::new();
+    for number in 1..=bench.size(40).max(JOBS) {
+        let seconds = bench.size(random.usize(5..=20));
+        *places.iter_mut().min().unwrap() += seconds as u64;
+        tasks.push(task(&format!("t{number}-{seconds}"), json!({})));
     }
-
-    let (count, jobs, pause) = (bench.size(40).max(8), 8, 2);
-    let cost = engine(&repository(0), &numbered(count), jobs, &pause.to_string());
-    let ideal = Duration::from_secs(pause * count.div_ceil(jobs) as u64);
-    let name = format!("{count} tasks of {pause} s, {jobs} jobs");
-    row(&name, format!("{cost}  {:.2}x the ideal schedule", ratio(cost.wall, ideal)));
+    let ideal = Duration::from_secs(places.into_iter().max().unwrap());
+    let cost = once(&mut engine(&repository(0), &tasks, JOBS), &[0]);
+    let figures = format!("{cost}  {:.3}x the ideal schedule", ratio(cost.wall, ideal));
+    row(&format!("{} tasks that sleep, {JOBS} jobs", tasks.len()), figures);
 }
 
 fn numbered(count: usize) -> Vec<Value> {
@@ -86,13 +99,25 @@ fn repository(files: usize) -> Scratch {
         _ = scratch.write(format!("src/{}/{number}.rs", number / 100), number.to_string())
     });
     // A repack in the background would be timed with whatever comes next.
-    scratch.git(&["config", "gc.auto", "0"]);
+    scratch.git(&["config", "maintenance.auto", "false"]);
     scratch.commit();
     scratch
 }
 
-fn engine(scratch: &Scratch, tasks: &[Value], jobs: usize, pause: &str) -> Cost {
+fn script(scratch: &Scratch, count: usize) -> Command {
+    let mut command = scratch.command(project("tests/bench/engine.sh"));
+    command.arg(count.to_string());
+    command
+}
+
+fn serial(scratch: &Scratch, count: usize) -> Command {
+    engine(scratch, &numbered(count), 1)
+}
+
+fn engine(scratch: &Scratch, tasks: &[Value], jobs: usize) -> Command {
     let meta = json!({"type": "meta", "preset": "script", "land_mode": "merge", "jobs": jobs});
     scratch.plan(&[&[meta], tasks].concat());
-    once(scratch.command(BINARY).args(["run", "p"]).env("PAUSE", pause), &[0])
+    let mut command = scratch.command(BINARY);
+    command.args(["run", "p"]);
+    command
 }

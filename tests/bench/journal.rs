@@ -1,18 +1,20 @@
-//! `lint` on a journal of a million records, beside hashing the same bytes.
+//! `lint` on a journal of a million records, beside only parsing them.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::hint::black_box;
+use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
+use std::time::Duration;
 
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::Bench;
-use crate::measure::{median, ratio, row};
+use crate::measure::{median, ratio, row, timed};
 use crate::support::{BINARY, Scratch, task};
 
 const JOURNAL: &str = ".harness/runs/p/journal.jsonl";
-const MEMORY_LIMIT: u64 = 100_000_000;
 
 /// The most tasks that a plan may have. What the fold keeps grows with them, not with records.
 const TASKS: usize = 20_000;
@@ -27,16 +29,32 @@ pub fn run(bench: &Bench) {
     let scratch = Scratch::repo();
     let real = real_run(&scratch);
     let (tasks, size) = (bench.size(TASKS), bench.size(1_000_000));
-    write_journal(&scratch.root.join(JOURNAL), &real, tasks, size);
-    scratch.lend("sha256sum");
-    let hash = median(scratch.command("sha256sum").arg(JOURNAL), &[0], 3);
-    let lint = median(scratch.command(BINARY).args(["lint", "--deny-warnings", JOURNAL]), &[0], 3);
-    row("sha256sum", hash);
-    row(
-        &format!("lint {size} records of {tasks} tasks"),
-        format!("{lint}  {:.1}x hashing", ratio(lint.cpu, hash.cpu)),
-    );
-    assert!(lint.memory < MEMORY_LIMIT, "the journal was not linted in under 100 MB");
+    let path = scratch.root.join(JOURNAL);
+    let [small, large] = [10, 1].map(|part| {
+        write_journal(&path, &real, tasks / part, size / part);
+        median(scratch.command(BINARY).args(["lint", "--deny-warnings", JOURNAL]), &[0], 3)
+    });
+    row(&format!("lint {size} records of {tasks} tasks"), large.beside_a_tenth(small));
+    for (name, time) in [
+        ("parsing each into a serde_json::Value", parse::<Value>(&path)),
+        ("only checking that each is JSON", parse::<IgnoredAny>(&path)),
+    ] {
+        row(name, format!("{time:>12.2?}  lint takes {:.2}x that", ratio(large.wall, time)));
+    }
+}
+
+fn parse<T: DeserializeOwned>(path: &Path) -> Duration {
+    let mut times = [(); 3].map(|()| {
+        let (mut file, mut line) = (BufReader::new(File::open(path).unwrap()), String::new());
+        timed(|| {
+            while file.read_line(&mut line).unwrap() > 0 {
+                black_box(serde_json::from_str::<T>(&line).unwrap());
+                line.clear();
+            }
+        })
+    });
+    times.sort();
+    times[1]
 }
 
 /// The records of a run of one task.

@@ -4,14 +4,14 @@
 use std::hint::black_box;
 use std::io::{BufReader, Write};
 use std::process::Stdio;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use lsp_server::{Message, Notification, Request};
 use pulldown_cmark::{Options, Parser};
 use serde_json::{Value, json};
 
 use crate::Bench;
-use crate::measure::{ratio, row};
+use crate::measure::{ratio, row, timed};
 use crate::support::{BINARY, Scratch};
 
 pub fn run(bench: &Bench) {
@@ -31,12 +31,6 @@ pub fn run(bench: &Bench) {
             row(&format!("{name}, {percentile}"), figures);
         }
     }
-}
-
-fn timed<T>(work: impl FnOnce() -> T) -> Duration {
-    let started = Instant::now();
-    work();
-    started.elapsed()
 }
 
 fn percentiles(mut times: Vec<Duration>) -> [Duration; 2] {

@@ -37,12 +37,25 @@ pub fn median(command: &mut Command, codes: &[i32], runs: usize) -> Cost {
     costs[runs / 2]
 }
 
+pub fn timed<T>(work: impl FnOnce() -> T) -> Duration {
+    let started = Instant::now();
+    work();
+    started.elapsed()
+}
+
 pub fn ratio(own: Duration, reference: Duration) -> f64 {
     own.as_secs_f64() / reference.as_secs_f64()
 }
 
 pub fn row(name: &str, figures: impl fmt::Display) {
     println!("  {name:<44} {figures}");
+}
+
+impl Cost {
+    pub fn beside_a_tenth(self, tenth: Self) -> String {
+        let (time, memory) = (ratio(self.cpu, tenth.cpu), self.memory as f64 / tenth.memory as f64);
+        format!("{self}  {time:.1}x the CPU, {memory:.1}x the memory of a tenth")
+    }
 }
 
 impl fmt::Display for Cost {

@@ -1,4 +1,4 @@
-//! One ordinary plan as a whole process, and plans of the largest size in three shapes.
+//! One ordinary plan as a whole process, and plans of the largest size in several shapes.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -41,12 +41,7 @@ pub fn run(bench: &Bench) {
     let size = bench.size(20_000);
     for (name, shape) in SHAPES {
         let [small, large] = [size / 10, size].map(|tasks| lint_generated(&scratch, tasks, shape));
-        let (time, memory) =
-            (ratio(large.cpu, small.cpu), large.memory as f64 / small.memory as f64);
-        row(
-            &format!("{size} tasks, {name}"),
-            format!("{large}  {time:.1}x time, {memory:.1}x memory of a tenth"),
-        );
+        row(&format!("{size} tasks, {name}"), large.beside_a_tenth(small));
     }
 }
 

@@ -32,9 +32,5 @@ pub fn run(bench: &Bench) {
         (0..count).for_each(|n| _ = scratch.write(format!("many/{count}/plans/{n}.md"), &plan));
         median(scratch.command(BINARY).arg("lint").arg(format!("many/{count}")), &[0], 5)
     });
-    let (time, memory) = (ratio(large.cpu, small.cpu), large.memory as f64 / small.memory as f64);
-    row(
-        &format!("{size} plans"),
-        format!("{large}  {time:.1}x time, {memory:.1}x memory of a tenth"),
-    );
+    row(&format!("{size} plans"), large.beside_a_tenth(small));
 }

@@ -42,6 +42,7 @@ mod output;
 mod plans;
 mod repositories;
 mod resuming;
+mod soak;
 
 fn seen() -> BTreeSet<String> {
     let scenarios = [failures::ALL, landing::ALL, resuming::ALL].concat();
