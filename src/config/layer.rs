@@ -66,7 +66,9 @@ impl Layer {
         };
         values.retain(|key, _| !other_keys.contains(&key.as_str()));
         if !values.is_empty() {
-            for Violation { pointer, finding } in SCHEMA.violations(node, other_keys) {
+            let violations = SCHEMA.violations(node, other_keys);
+            let has_faults = !violations.is_empty();
+            for Violation { pointer, finding } in violations {
                 values.remove(pointer.split('/').nth(1).unwrap_or_default());
                 let is_land_mode = pointer == "/land_mode";
                 findings.push(if is_land_mode {
@@ -74,6 +76,10 @@ impl Layer {
                 } else {
                     finding
                 });
+            }
+            // Of very many faults, only some are named.
+            if has_faults && !SCHEMA.is_valid(&Json::Object(values.clone())) {
+                values.clear();
             }
         }
         values.retain(|key, _| key != "$schema" && key != "formatVersion");

@@ -43,18 +43,19 @@ impl Journal {
             }
             let is_whole = buffer.ends_with(b"\n");
             let bytes = buffer.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&buffer).trim_ascii_end();
-            let (record, fault) = if !is_whole && length > LONGEST_LINE {
-                length += input.skip_until(b'\n')?;
-                (None, Some(Fault::TooLong))
-            } else if !is_whole {
-                replay.journal.torn_at = Some(offset);
-                (None, Some(Fault::Torn))
-            } else if bytes.is_empty() {
-                offset += length as u64;
-                continue;
-            } else {
-                replay.line(bytes)
-            };
+            let (record, fault) =
+                if bytes.len() > LONGEST_LINE || !is_whole && length > LONGEST_LINE {
+                    length += if is_whole { 0 } else { input.skip_until(b'\n')? };
+                    (None, Some(Fault::TooLong))
+                } else if !is_whole {
+                    replay.journal.torn_at = Some(offset);
+                    (None, Some(Fault::Torn))
+                } else if bytes.is_empty() {
+                    offset += length as u64;
+                    continue;
+                } else {
+                    replay.line(bytes)
+                };
             offset += length as u64;
             let fault = replay.worth_reporting(fault);
             visit(Line { number, bytes, record: record.as_ref(), fault: fault.as_ref() });

@@ -92,7 +92,10 @@ pub struct Tip {
 
 impl Tip {
     pub(super) fn after(seq: u64, line: &[u8]) -> Self {
-        Self { seq, hash: Some(hex::encode(Sha256::digest(line))) }
+        // `hex::encode` goes a character at a time, which costs more than the hash does.
+        let mut digits = vec![0; 64];
+        hex::encode_to_slice(Sha256::digest(line), &mut digits).expect("two digits for each byte");
+        Self { seq, hash: String::from_utf8(digits).ok() }
     }
 
     /// The next line, without its newline. What the schema does not allow is an error.

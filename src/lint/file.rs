@@ -77,9 +77,11 @@ fn too_large(path: &Path, error: &LoadError) -> Finding {
 fn journal(path: &Path, context: Context) -> Result<Report, LoadError> {
     let report = match context.files.unsaved(path) {
         Some(file) => artifacts::check_journal(path, file.text().as_bytes(), context)?,
-        None if path.metadata()?.is_file() => {
-            artifacts::check_journal(path, BufReader::new(File::open(path)?), context)?
-        }
+        None if path.metadata()?.is_file() => artifacts::check_journal(
+            path,
+            BufReader::with_capacity(64 << 10, File::open(path)?),
+            context,
+        )?,
         None => Report::default(),
     };
     Ok(settled(report, &[], context))

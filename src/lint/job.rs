@@ -63,11 +63,13 @@ impl Job {
         }
         let mut seen = HashSet::new();
         for project in &mut job.projects {
-            project.files.sort_by(|(a, _), (b, _)| a.cmp(b));
-            project.files.retain(|(path, _)| seen.insert(absolute(path)));
+            // As plain bytes, since a `Path` is parsed anew for each comparison.
+            project.files.sort_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
+            project.files.retain(|(path, _)| seen.insert(absolute(path).into_os_string()));
             // Any one file of a phase folder stands for all of it.
             project.files.retain(|(path, _)| {
-                !read::is_in_phase(path, files) || seen.insert(absolute(path).with_file_name(""))
+                !read::is_in_phase(path, files)
+                    || seen.insert(absolute(path).with_file_name("").into())
             });
         }
         Ok(job)

@@ -11,16 +11,27 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use super::{Finding, Problem, Span, rule};
 
 pub const MAX_FILE_BYTES: u64 = 16 * 1024 * 1024;
+const STRIDE: usize = 1024;
 
 pub struct SourceFile {
     /// As the user gave it, so relative to the working directory unless absolute.
     path: PathBuf,
     text: String,
-    byte_order_mark: Option<&'static Encoding>,
-    /// Some bytes were not text, so saving `text` would lose them.
-    lossy: bool,
+    stored: Stored,
     first_line: usize,
     line_starts: OnceLock<Vec<usize>>,
+    /// How many characters come before each multiple of [`STRIDE`] bytes.
+    character_totals: OnceLock<Vec<usize>>,
+}
+
+/// How the bytes on disk differ from the text.
+#[derive(Clone, Copy, Default)]
+struct Stored {
+    byte_order_mark: Option<&'static Encoding>,
+    /// Some bytes were not text, so saving the text would lose them.
+    is_lossy: bool,
+    /// Every line ends in a carriage return alone, where the text has a line feed.
+    has_bare_returns: bool,
 }
 
 /// Both count from 1; the column counts characters.
@@ -56,9 +67,14 @@ impl SourceFile {
         if from.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
             return Err(LoadError::TooLarge);
         }
-        let (text, _, lossy) = UTF_8.decode(&bytes);
-        let byte_order_mark = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
-        Ok(Arc::new(Self { byte_order_mark, lossy, ..Self::plain(path.into(), text.into_owned()) }))
+        let (text, _, is_lossy) = UTF_8.decode(&bytes);
+        let stored = Stored {
+            byte_order_mark: Encoding::for_bom(&bytes).map(|(encoding, _)| encoding),
+            is_lossy,
+            has_bare_returns: !text.contains('\n') && text.contains('\r'),
+        };
+        let text = if stored.has_bare_returns { text.replace('\r', "\n") } else { text.into() };
+        Ok(Arc::new(Self { stored, ..Self::plain(path.into(), text) }))
     }
 
     /// Text that is not read from disk, such as an editor's buffer.
@@ -72,14 +88,13 @@ impl SourceFile {
     }
 
     fn plain(path: PathBuf, text: String) -> Self {
-        let line_starts = OnceLock::new();
-        Self { path, text, byte_order_mark: None, lossy: false, first_line: 1, line_starts }
+        let (stored, line_starts, character_totals) = Default::default();
+        Self { path, text, stored, first_line: 1, line_starts, character_totals }
     }
 
     /// The same file with other text, to be saved in the same encoding.
     pub fn with_text(&self, text: String) -> Arc<Self> {
-        let Self { byte_order_mark, lossy, .. } = *self;
-        Arc::new(Self { byte_order_mark, lossy, ..Self::plain(self.path.clone(), text) })
+        Arc::new(Self { stored: self.stored, ..Self::plain(self.path.clone(), text) })
     }
 
     pub fn path(&self) -> &Path {
@@ -91,7 +106,7 @@ impl SourceFile {
     }
 
     pub fn has_byte_order_mark(&self) -> bool {
-        self.byte_order_mark.is_some()
+        self.stored.byte_order_mark.is_some()
     }
 
     /// The line end that the file uses, for text that a fix adds.
@@ -106,7 +121,9 @@ impl SourceFile {
     pub fn encoding_fault(self: &Arc<Self>) -> Option<Finding> {
         let (at, what) = match self.text.find('\0') {
             Some(at) => (at, "a NUL byte, so it is binary or UTF-16 without a byte-order mark"),
-            None if self.lossy => (self.text.find('\u{fffd}')?, "bytes that are not UTF-8"),
+            None if self.stored.is_lossy => {
+                (self.text.find('\u{fffd}')?, "bytes that are not UTF-8")
+            }
             None => return None,
         };
         let message = format!("the file holds {what}");
@@ -156,17 +173,34 @@ impl SourceFile {
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line(offset);
         let start = self.line_starts()[line - self.first_line];
-        let before = self.text.get(start..offset).unwrap_or_default();
-        Position { line, column: before.chars().count() + 1 }
+        let before = match self.text.get(start..offset).unwrap_or_default() {
+            short if short.len() <= STRIDE => short.chars().count(),
+            _ => self.characters_before(offset) - self.characters_before(start),
+        };
+        Position { line, column: before + 1 }
+    }
+
+    /// A file on one line may have a million findings, and each cannot count from its start.
+    fn characters_before(&self, offset: usize) -> usize {
+        let starts =
+            |bytes: &[u8]| bytes.iter().filter(|byte| !(0x80..0xc0).contains(*byte)).count();
+        let bytes = self.text.as_bytes();
+        let totals = self.character_totals.get_or_init(|| {
+            let add =
+                |total: &mut usize, part| Some(std::mem::replace(total, *total + starts(part)));
+            bytes.chunks(STRIDE).chain([&[][..]]).scan(0, add).collect()
+        });
+        totals[offset / STRIDE] + starts(&bytes[offset / STRIDE * STRIDE..offset])
     }
 
     fn encode(&self) -> Vec<u8> {
-        let marked = || std::iter::once(0xfeff).chain(self.text.encode_utf16());
-        match self.byte_order_mark {
+        let text = self.text.replace('\n', if self.stored.has_bare_returns { "\r" } else { "\n" });
+        let marked = || std::iter::once(0xfeff).chain(text.encode_utf16());
+        match self.stored.byte_order_mark {
             Some(encoding) if encoding == UTF_16LE => marked().flat_map(u16::to_le_bytes).collect(),
             Some(encoding) if encoding == UTF_16BE => marked().flat_map(u16::to_be_bytes).collect(),
-            Some(_) => format!("\u{feff}{}", self.text).into_bytes(),
-            None => self.text.clone().into_bytes(),
+            Some(_) => format!("\u{feff}{text}").into_bytes(),
+            None => text.into_bytes(),
         }
     }
 
@@ -176,7 +210,7 @@ impl SourceFile {
     }
 
     fn replace(&self) -> io::Result<()> {
-        if self.lossy {
+        if self.stored.is_lossy {
             return Err(io::Error::other("it holds bytes that are not text, which would be lost"));
         }
         let target = self.path.canonicalize()?;

@@ -36,7 +36,10 @@ impl Files {
 pub fn absolute(path: &Path) -> PathBuf {
     // This program never changes its working directory.
     static HERE: LazyLock<PathBuf> = LazyLock::new(|| env::current_dir().unwrap_or_default());
-    let mut resolved = if path.is_absolute() { PathBuf::new() } else { HERE.clone() };
+    let mut resolved = PathBuf::with_capacity(HERE.as_os_str().len() + 1 + path.as_os_str().len());
+    if !path.is_absolute() {
+        resolved.push(&*HERE);
+    }
     for component in path.components() {
         match component {
             Component::CurDir => {}

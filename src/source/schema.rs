@@ -13,6 +13,10 @@ use super::{Edit, Finding, Safety, Span, rule};
 /// The newest version of plans, configuration, presets and baselines that can be read.
 pub const FORMAT_VERSION: u64 = 1;
 
+/// Of a larger value only the first fault is told: the validator would hold all of them at once.
+const EXPLAINED_BYTES: usize = 256 << 10;
+const MAX_UNKNOWN_KEYS: usize = 100;
+
 /// An embedded schema, or one of its `$defs`. It is compiled when first used.
 pub struct Schema {
     text: &'static str,
@@ -83,8 +87,12 @@ impl Schema {
         }
         let mut report =
             Report { schema: self, root: node, other_keys, meant: vec![], found: vec![] };
-        let (missing, others): (Vec<_>, Vec<_>) = (self.validator().iter_errors(&value))
-            .partition(|error| matches!(error.kind(), Kind::Required { .. }));
+        let errors: Vec<ValidationError> = match node.span.range().len() {
+            ..=EXPLAINED_BYTES => self.validator().iter_errors(&value).collect(),
+            _ => self.validator().validate(&value).err().into_iter().collect(),
+        };
+        let (missing, others): (Vec<_>, Vec<_>) =
+            errors.into_iter().partition(|error| matches!(error.kind(), Kind::Required { .. }));
         // Missing keys come last, so that one which is merely misspelt is reported once.
         others.iter().chain(&missing).for_each(|error| report.add(error));
         report.found
@@ -117,7 +125,8 @@ impl Report<'_> {
         let owner = self.schema.document().pointer(owner).unwrap_or(&Json::Null);
         match error.kind() {
             Kind::AdditionalProperties { unexpected } => {
-                unexpected.iter().for_each(|key| self.unknown_key(pointer, node, key, owner));
+                let keys = unexpected.iter().take(MAX_UNKNOWN_KEYS);
+                keys.for_each(|key| self.unknown_key(pointer, node, key, owner));
             }
             Kind::Required { property } => {
                 self.missing_key(pointer, node, property.as_str().unwrap_or_default(), owner);

@@ -1,12 +1,13 @@
 //! Well-known shapes of credentials, for the `secret` rule and for redaction.
 //!
-//! Every file and every line of agent output passes through here, so a plain search
+//! Every file and every line of agent output passes through here, so a search for prefixes
 //! does the work of a regular expression that would take longer to compile than to run.
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use memchr::memmem;
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 pub struct Token {
     pub range: Range<usize>,
@@ -51,18 +52,25 @@ const SHAPES: &[Shape] = &[
     shape(&["hf_"], "a Hugging Face token", "", 34..41),
 ];
 
-const SHORTEST: usize = 20;
+const KEY_HEADER: &str = "-----BEGIN ";
+
+static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let prefixes = SHAPES.iter().flat_map(|shape| shape.prefixes).chain([&KEY_HEADER]);
+    // Of the automata, this one is the quickest to build, and most runs search one short file.
+    let mut builder = AhoCorasick::builder();
+    builder.match_kind(MatchKind::LeftmostFirst).kind(Some(AhoCorasickKind::NoncontiguousNFA));
+    builder.build(prefixes).expect("the prefixes are few and short")
+});
 
 /// In order, and not overlapping.
 pub fn find(text: &str) -> Vec<Token> {
-    let mut tokens: Vec<Token> = private_keys(text).collect();
-    for word in long_words(text.as_bytes()) {
-        let starts = word.filter(|&start| starts_a_name(&text[..start]));
-        tokens.extend(
-            starts.filter_map(|start| SHAPES.iter().find_map(|shape| shape.token_at(text, start))),
-        );
-    }
-    tokens.sort_by_key(|token| token.range.start);
+    let token_at = |start: usize| {
+        let is_start = starts_a_name(&text[..start]);
+        let mut shapes = SHAPES.iter().filter(|_| is_start);
+        shapes.find_map(|shape| shape.token_at(text, start)).or_else(|| private_key(text, start))
+    };
+    let mut tokens: Vec<Token> =
+        STARTS.find_iter(text).filter_map(|found| token_at(found.start())).collect();
     tokens.dedup_by(|later, earlier| later.range.start < earlier.range.end);
     tokens
 }
@@ -75,21 +83,6 @@ pub fn mask(text: &str) -> Cow<'_, str> {
         masked.to_mut().replace_range(range, &stars);
     }
     masked
-}
-
-/// The runs of letters, digits, `-` and `_` that are long enough to hold a token. Each is looked
-/// for from its far end, so most of an ordinary text is never read.
-fn long_words(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let ends_word = |byte: &u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'-' | b'_');
-    let mut start = 0;
-    std::iter::from_fn(move || {
-        while let Some(gap) = bytes.get(start..start + SHORTEST)?.iter().rposition(ends_word) {
-            start += gap + 1;
-        }
-        let end =
-            bytes[start..].iter().position(ends_word).map_or(bytes.len(), |length| start + length);
-        Some(std::mem::replace(&mut start, end)..end)
-    })
 }
 
 /// In JSON a token may follow the letter of an escape, as in `\nghp_…`.
@@ -114,20 +107,18 @@ impl Shape {
     }
 }
 
-fn private_keys(text: &str) -> impl Iterator<Item = Token> {
+fn private_key(text: &str, start: usize) -> Option<Token> {
     const HEADER_END: &str = "PRIVATE KEY-----";
-    memmem::find_iter(text.as_bytes(), "-----BEGIN ").filter_map(|start| {
-        let near = &text[start..text.floor_char_boundary(start + 48)];
-        let body_start = start + near.find(HEADER_END)? + HEADER_END.len();
-        let rest = &text[body_start..];
-        let is_body = |c: char| c.is_ascii_alphanumeric() || "+/=\\ \t\r\n".contains(c);
-        let body = rest.split(|c| !is_body(c)).next().unwrap_or_default().trim_end();
-        let has_data = body.split([' ', '\n', '\\']).any(|line| line.len() >= 40);
-        has_data.then(|| Token {
-            range: start..body_start + body.len(),
-            kind: "a private key",
-            looks_real: body.len() >= 64,
-        })
+    let near = &text[start..text.floor_char_boundary(start + 48)];
+    let header = near.starts_with(KEY_HEADER).then_some(near)?;
+    let body_start = start + header.find(HEADER_END)? + HEADER_END.len();
+    let is_body = |c: char| c.is_ascii_alphanumeric() || "+/=\\ \t\r\n".contains(c);
+    let body = text[body_start..].split(|c| !is_body(c)).next().unwrap_or_default().trim_end();
+    let has_data = body.split([' ', '\n', '\\']).any(|line| line.len() >= 40);
+    has_data.then(|| Token {
+        range: start..body_start + body.len(),
+        kind: "a private key",
+        looks_real: body.len() >= 64,
     })
 }
 

@@ -55,7 +55,10 @@ pub fn quoted(value: &str) -> String {
     // Masked first, since a credential that is cut short would no longer be recognised.
     let masked = super::secret::mask(&value[..value.floor_char_boundary(2048)]);
     let words: Vec<&str> = masked.split_whitespace().take(80).collect();
-    format!("`{}`", clip(&words.join(" ").replace('`', "'"), 80))
+    // A stray space at either end may be the very fault.
+    let [before, after] =
+        [value.starts_with(' '), value.ends_with(' ')].map(|it| if it { " " } else { "" });
+    format!("`{}`", clip(&format!("{before}{}{after}", words.join(" ")).replace('`', "'"), 80))
 }
 
 /// One line of JSON in which nothing is left that a terminal would act on.
@@ -109,4 +112,11 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 pub fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (head, rest) = text.split_at_checked(prefix.len())?;
     head.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
+/// Whether `word` is one of the words of `list`, which single spaces divide.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    // Most words are in no list, and a search says so much sooner than splitting does.
+    list.contains(word)
+        && list.as_bytes().split(|byte| *byte == b' ').any(|it| it == word.as_bytes())
 }

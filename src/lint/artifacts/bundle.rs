@@ -1,6 +1,7 @@
 //! The scripts that come with a skill, and which of them a documented call means.
 
 use std::cell::OnceCell;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -40,6 +41,13 @@ fn leaves(entry: &walkdir::DirEntry, folder: &Path) -> bool {
     entry.path_is_symlink() && stays() != Some(true)
 }
 
+/// Whether the text has the script's file name, or may run it as `python -m STEM`.
+fn names(text: &str, script: &Path) -> bool {
+    let has =
+        |part: Option<&OsStr>| part.and_then(OsStr::to_str).is_some_and(|it| text.contains(it));
+    has(script.file_name()) || has(script.file_stem()) && text.contains("-m")
+}
+
 impl<'a> Bundle<'a> {
     /// The scripts in `folder` that the text names.
     pub fn named_in(text: &str, folder: &'a Path) -> Self {
@@ -53,9 +61,7 @@ impl<'a> Bundle<'a> {
             let may_run = name
                 .extension()
                 .is_none_or(|end| SCRIPT_EXTENSIONS.iter().any(|known| end == *known));
-            let is_named = !entry.file_type().is_dir()
-                && may_run
-                && text.contains(name.file_stem()?.to_str()?);
+            let is_named = !entry.file_type().is_dir() && may_run && names(text, name);
             is_named.then(|| Script {
                 name: name.to_string_lossy().into(),
                 path: folder.join(name),
@@ -71,6 +77,10 @@ impl<'a> Bundle<'a> {
 
     pub fn is_empty(&self) -> bool {
         self.scripts.is_empty()
+    }
+
+    pub fn is_named_in(&self, text: &str) -> bool {
+        self.scripts.iter().any(|script| names(text, &script.path))
     }
 
     /// The script that a call names, if it can only be one. `skill` holds the skill's own names.

@@ -21,7 +21,8 @@ pub fn is_manifest(path: &Path, config: &Config) -> bool {
 /// The folder that a `plugin.json` or `marketplace.json` describes. Other products use those names
 /// too, but not this folder.
 fn plugin_root(path: &Path) -> Option<&Path> {
-    let is_named = path.ends_with("plugin.json") || path.ends_with("marketplace.json");
+    let is_named =
+        path.file_name().is_some_and(|name| name == "plugin.json" || name == "marketplace.json");
     path.parent().filter(|folder| is_named && folder.ends_with(PLUGIN_FOLDER))?.parent()
 }
 

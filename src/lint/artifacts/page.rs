@@ -62,11 +62,15 @@ fn language(fence: &str) -> &str {
     info.split([' ', '\t', ',', '{', ':']).next().unwrap_or_default()
 }
 
-/// Whether the text can hold a link that is not to the web. Most pages are spared parsing by this.
-pub fn may_link_locally(text: &str) -> bool {
-    memchr::memchr_iter(b']', text.as_bytes()).filter_map(|at| text.get(at + 1..)).any(|after| {
-        let destination = after.strip_prefix('(').or(after.strip_prefix(':'));
-        destination
-            .is_some_and(|start| !start.trim_start().starts_with("http") && !start.starts_with('#'))
+/// What may be the destinations of the text's links, found without parsing it: every real one is
+/// among them. `None` stands for one that only a parse can read.
+pub fn possible_destinations(text: &str) -> impl Iterator<Item = Option<&str>> {
+    let is_plain = |c: char| c.is_alphanumeric() || "./_-#".contains(c);
+    memchr::memchr_iter(b']', text.as_bytes()).filter_map(move |at| {
+        let after = text.get(at + 1..)?;
+        let start = after.strip_prefix(['(', ':'])?;
+        let (plain, rest) = start.split_at(start.find(|c| !is_plain(c)).unwrap_or(start.len()));
+        let is_local = !start.trim_start().starts_with("http") && !start.starts_with('#');
+        is_local.then(|| (after.starts_with('(') && rest.starts_with(')')).then_some(plain))
     })
 }

@@ -10,7 +10,7 @@ use super::disk::Folder;
 use super::page::{self, Page};
 use super::tools::Tools;
 use crate::lint::{Context, Kind, Report};
-use crate::rules::flags::{self, Parity, Program};
+use crate::rules::flags::{self, Code, Parity, Program};
 use crate::rules::manifest::plugin::Files;
 use crate::rules::skill::{self, FILE_NAME, Link, Place, Skill};
 use crate::source::absolute;
@@ -120,12 +120,25 @@ fn check_body(body: &Span, names: &[&str], context: Context) -> Report {
     let bundle = Bundle::named_in(body.text(), folder);
     let tools = Tools::of_skill(file, context);
     let has_calls = !bundle.is_empty() || !tools.is_empty();
-    if !has_calls && !page::may_link_locally(body.text()) {
+    let own_folder = absolute(folder);
+    let files = Folder::new(&own_folder);
+    let is_sound = |destination: &str| {
+        let link = Link::new(destination, &file.span_of(destination));
+        !destination.starts_with("../")
+            && link.is_none_or(|link| files.presence(&link.path).is_found())
+    };
+    // Most pages are spared parsing by this.
+    if !has_calls && page::possible_destinations(body.text()).all(|it| it.is_some_and(is_sound)) {
         return Report::default();
     }
     let page = Page::read(body);
     let mut parity = Parity::new(file);
-    let calls = if has_calls { flags::calls(page.code.iter().copied()) } else { Vec::new() };
+    // A script may be reached through a variable that another block sets.
+    let may_call = |code: &&Code| {
+        !tools.is_empty()
+            || has_calls && (code.text.contains(['=', '$']) || bundle.is_named_in(code.text))
+    };
+    let calls = flags::calls(page.code.iter().filter(may_call).copied());
     for call in tools.judge(&calls, &mut parity) {
         let Some(script) = call.script().and_then(|written| bundle.resolve(written, names)) else {
             continue;
@@ -138,7 +151,7 @@ fn check_body(body: &Span, names: &[&str], context: Context) -> Report {
         }
     }
     let mut report = Report::from(parity);
-    report.findings.extend(broken_links(&page, &absolute(folder), context));
+    report.findings.extend(broken_links(&page, &own_folder, &files, context));
     let outside =
         page.links.iter().filter(|(destination, _)| destination.starts_with("../")).count();
     if outside > 0 {
@@ -151,8 +164,7 @@ fn check_body(body: &Span, names: &[&str], context: Context) -> Report {
     report
 }
 
-fn broken_links(page: &Page, folder: &Path, context: Context) -> Vec<Finding> {
-    let files = Folder::new(folder);
+fn broken_links(page: &Page, folder: &Path, files: &Folder, context: Context) -> Vec<Finding> {
     let links = page.links.iter().filter_map(|(destination, span)| Link::new(destination, span));
     // An agent works in the repository's root, so it finds what is there.
     let is_in_project = |link: &Link| {

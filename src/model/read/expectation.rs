@@ -5,6 +5,7 @@
 use crate::model::shell::{self, Call, Role, Script, Stage, is_known_program, is_program_path};
 use crate::model::{Check, Command, Criterion};
 use crate::source::Spanned;
+use crate::source::text::is_listed;
 
 /// A command, with the words around it.
 pub struct Mention {
@@ -252,9 +253,7 @@ fn expects_absence(script: &Script, expected: &str) -> bool {
 fn says_more_than_passing(expected: &str) -> bool {
     const PLAIN: &str = "all test tests the and should must still exit exits code 0 no errors error with build \
         before next task command existing new stay succeed output full suite it is";
-    let is_plain = |word: &String| {
-        PASSING.contains(&word.as_str()) || PLAIN.split(' ').any(|plain| plain == word)
-    };
+    let is_plain = |word: &String| PASSING.contains(&word.as_str()) || is_listed(PLAIN, word);
     let words = words(expected);
     let ends_with_task_number = matches!(&words[..], [.., task, _] if task == "task");
     !words[..words.len() - usize::from(ends_with_task_number)].iter().all(is_plain)

@@ -4,6 +4,7 @@ mod checklist;
 mod document;
 mod expectation;
 mod gsd;
+mod links;
 mod locate;
 mod markdown;
 pub mod native;
@@ -132,7 +133,9 @@ fn document(file: &Arc<SourceFile>, is_forced: bool, files: &Files) -> Option<Re
     if let Some(reading) = gsd::read(file, files).or_else(|| is_list.then(list).flatten()) {
         return Some(reading);
     }
-    let has_tasks = |reading: &Reading| !reading.plan.tasks.is_empty();
+    let has_tasks = |reading: &Reading| {
+        !reading.plan.tasks.is_empty() || reading.findings.iter().any(|it| it.rule == &rule::LIMIT)
+    };
     let is_blank = || file.text().trim().is_empty() || file.text().contains('\0');
     let headed =
         markdown::might_be_plan(file.text()).then(|| markdown::read(file, is_placed(), files));

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use serde::de::IgnoredAny;
+
 use super::{MAX_TASKS, Reading, object};
 use crate::config::preset::Seat;
 use crate::config::{Layer, UnitSize};
@@ -13,7 +15,7 @@ use crate::model::{
 use crate::source::schema::{Schema, newer_version};
 use crate::source::text::{list, nearest, quoted};
 use crate::source::tree::{Node, Parsed, Value};
-use crate::source::{Finding, SourceFile, Spanned, json, rule};
+use crate::source::{Finding, SourceFile, Span, Spanned, json, rule};
 
 pub(super) static NOTATION: Notation = Notation {
     dialect: "native",
@@ -71,11 +73,25 @@ pub fn read(file: &Arc<SourceFile>) -> Reading {
         }
     }
     let Reader { mut plan, findings, .. } = reader;
+    if let Some(fault) = spread_record(file, &plan.unread) {
+        return Reading::refused(plan, fault);
+    }
     let mut seen = HashSet::new();
     let named = plan.tasks.iter().filter_map(|task| task.group.clone());
     let groups = named.filter(|id| seen.insert(id.value.clone())).map(|id| Group::new(id, ""));
     plan.groups = groups.collect();
     Reading { plan, findings }
+}
+
+/// Sound JSON that is laid out over several lines is one fault, not one for each line.
+fn spread_record(file: &SourceFile, unread: &[Span]) -> Option<Finding> {
+    let line =
+        unread.iter().find(|line| serde_json::from_str::<IgnoredAny>(line.text()).is_err())?;
+    let mut values = serde_json::Deserializer::from_str(file.text()).into_iter::<IgnoredAny>();
+    values.all(|value| value.is_ok()).then(|| {
+        Finding::new(&rule::SYNTAX, line, "the file is JSON, but not one record to a line")
+            .help("put each record on a line of its own, with no array around them; `jq -c 'arrays[], objects'` does that")
+    })
 }
 
 struct Reader {

@@ -23,7 +23,10 @@ pub fn name_of(path: &Path) -> String {
 }
 
 pub fn folder_name(file: &Path) -> String {
-    name_of(folder_of(&absolute(file)))
+    match folder_of(file).file_name() {
+        Some(_) => name_of(folder_of(file)),
+        None => name_of(folder_of(&absolute(file))),
+    }
 }
 
 /// Whether a folder of this name lies above the file.

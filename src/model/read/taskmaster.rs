@@ -10,7 +10,7 @@ use super::{Reading, object};
 use crate::config::UnitSize;
 use crate::model::{Context, ContextKind, Notation, Plan, Progress, Step, Task, Tick, slug};
 use crate::source::tree::{Node, Parsed, Value};
-use crate::source::{Edit, Finding, SourceFile, Spanned, json};
+use crate::source::{Edit, Finding, SourceFile, Spanned, json, rule};
 
 static NOTATION: Notation = Notation {
     dialect: "taskmaster",
@@ -26,6 +26,8 @@ pub const FILE_NAME: &str = "tasks.json";
 
 /// What Taskmaster calls the tag of a file that has none.
 const DEFAULT_TAG: &str = "master";
+/// Each tag is a plan, and some rules read the whole file for each.
+const MAX_TAGS: usize = 200;
 
 /// Nothing for another tool's `tasks.json`, such as an editor's.
 pub fn read(file: &Arc<SourceFile>, is_forced: bool) -> Vec<Reading> {
@@ -59,6 +61,11 @@ pub fn read(file: &Arc<SourceFile>, is_forced: bool) -> Vec<Reading> {
         return Vec::new();
     }
     tags.retain(|(_, tag)| !tag.items_at("tasks").is_empty());
+    if let Some((_, extra)) = tags.get(MAX_TAGS) {
+        let fault =
+            Finding::new(&rule::LIMIT, &extra.span.slice(0..1), "the file has more than 200 tags");
+        return vec![Reading::refused(blank(), fault.help("delete the tags that are finished"))];
+    }
     let mut readings: Vec<Reading> = tags
         .iter()
         .map(|(name, tag)| read_tag(Plan { slug: slug(name), ..blank() }, tag))

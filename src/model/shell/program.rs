@@ -1,6 +1,7 @@
 //! What is known of common programs: what they are for, and whether they can fail.
 
 use super::{Call, Word};
+use crate::source::text::is_listed;
 
 /// Enough to tell a command from a sentence; an unknown program in a code span is still run.
 const PROGRAMS: &str = "[ [[ ansible ansible-playbook awk bash bats bazel biome black bun bundle bunx cargo cat \
@@ -14,7 +15,7 @@ const PROGRAMS: &str = "[ [[ ansible ansible-playbook awk bash bats bazel biome 
 
 pub fn is_known_program(name: &str) -> bool {
     let versioned = name.strip_prefix("python3.").is_some_and(|minor| minor.parse::<u8>().is_ok());
-    versioned || PROGRAMS.split(' ').any(|known| known == name)
+    versioned || is_listed(PROGRAMS, name)
 }
 
 /// Whether a word looks like the path of something to run, rather than of a source file.

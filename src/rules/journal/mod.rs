@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::journal::{Event, Fault, Line};
 use crate::source::rule::{self, rule};
-use crate::source::{Finding, Rule, SourceFile, Span};
+use crate::source::{Finding, Rule, SourceFile, Span, secret};
 use digests::Receipt;
 
 static KIND: Rule = rule!("journal-kind", Error, Never);
@@ -63,7 +63,7 @@ impl<'a> Inspection<'a> {
                     .help(help);
             self.report(Finding { id: event.and_then(Event::task).map(String::from), ..finding });
         }
-        if may_hold_a_token(line.bytes) {
+        if !str::from_utf8(line.bytes).is_ok_and(|text| secret::find(text).is_empty()) {
             let whole = self.place(line, line.bytes.len());
             super::secret::check(whole.file()).into_iter().for_each(|finding| self.report(finding));
         }
@@ -89,13 +89,6 @@ impl<'a> Inspection<'a> {
     pub fn left_out(&self) -> usize {
         self.counts.values().map(|count| count.saturating_sub(MAX_FINDINGS_OF_A_RULE)).sum()
     }
-}
-
-/// Spares nearly every line the search for credentials: a journal's own long words are hashes.
-fn may_hold_a_token(line: &[u8]) -> bool {
-    let mut words =
-        line.split(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'-'));
-    words.any(|word| word.len() >= 20 && !word.iter().all(u8::is_ascii_hexdigit))
 }
 
 /// The rule, the next step, and the text to point at.

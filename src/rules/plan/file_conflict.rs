@@ -53,7 +53,7 @@ fn guessed(finding: Finding, subject: &Subject, conflict: &Conflict) -> Finding 
         return finding
             .help(format!("a run keeps these tasks apart; {way}, to say so in the plan"));
     };
-    let step = format!("drop {}", quoted(mark.text()));
+    let step = format!("drop {}", quoted(mark.text().trim()));
     let edits = marks.iter().map(|&mark| Edit::new(mark.clone(), ""));
     let help =
         format!("{step} from all but the first: it promises that they write different files");

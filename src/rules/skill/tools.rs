@@ -1,7 +1,7 @@
 //! `skill-tools`: entries of `allowed-tools` and `disallowed-tools` that match nothing.
 
 use super::{TOOLS, fields};
-use crate::source::text::quoted;
+use crate::source::text::{is_listed, quoted};
 use crate::source::tree::Node;
 use crate::source::{Finding, Span};
 
@@ -81,7 +81,7 @@ fn fault_of(entry: &str) -> Option<(&'static str, String)> {
             "write `WebSearch` alone".into(),
         ));
     }
-    if KNOWN.split(' ').any(|known| known == name) {
+    if is_listed(KNOWN, name) {
         return None;
     }
     // Other clients have tools of their own, mostly in lower case: `ask`, `web_search`.

@@ -96,8 +96,9 @@ fn without_places(mut plan: Value) -> Value {
 #[test]
 fn a_plan_reads_the_same_however_it_was_saved() {
     type Variant = (&'static str, fn(&str) -> Vec<u8>);
-    let variants: [Variant; 8] = [
+    let variants: [Variant; 9] = [
         ("CRLF", |text| text.replace('\n', "\r\n").into()),
+        ("CR", |text| text.replace('\n', "\r").into()),
         ("byte-order mark", |text| format!("\u{feff}{text}").into()),
         ("UTF-16", |text| {
             format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()

@@ -34,6 +34,10 @@ fn broken_files() {
         "syntax",
         "twice",
     );
+    let (a, b) = (task("a", json!({})), task("b", json!({})));
+    assert_found("x.jsonl", format!("{a}\n{b:#}\n"), "syntax", "one record to a line");
+    assert_found("x.jsonl", format!("{:#}", json!([a, b])), "syntax", "one record to a line");
+    assert_found("x.jsonl", task("a", json!({"type": "task "})).to_string(), "schema", "`task `");
     assert_found("x.jsonl", "[1]", "schema", "must be an object");
     assert_found("x.jsonl", "", "plan-empty", "empty file");
     assert_found("x.md", "\n", "plan-empty", "empty file");
@@ -89,6 +93,43 @@ fn large_files() {
 }
 
 #[test]
+fn an_order_that_grows_as_the_square_of_the_text() {
+    let lines = |line: fn(usize) -> String| (1..=2100).map(line).collect::<String>();
+    let ranges = lines(|n| format!("### Task {n}: A\n\nBlocked by: Tasks 1-{n}\n\n"));
+    assert_found("x.md", ranges, "limit", "1,000,000 dependencies");
+    let ranges = lines(|n| format!("- [ ] T{n:03} A (depends on T001-T{n:03})\n"));
+    assert_found("x.md", ranges, "limit", "1,000,000 dependencies");
+    let batches =
+        lines(|n| format!("{}- [ ] T{n:03} [P] A\n", if n == 1050 { "## Phase 2\n" } else { "" }));
+    assert_found("x.md", batches, "limit", "1,000,000 dependencies");
+}
+
+#[test]
+fn a_large_record_that_is_wrong_throughout_is_one_finding() {
+    let wrong = vec![json!([]); 100_000];
+    assert_found(
+        "x.jsonl",
+        task("a", json!({"files_modify": wrong})).to_string(),
+        "schema",
+        "must be",
+    );
+    let meta = json!({"type": "meta", "gates": wrong, "jobs": "many", "setup": wrong});
+    assert_found("x.jsonl", format!("{meta}\n{}", task("a", json!({}))), "schema", "must be");
+}
+
+#[test]
+fn columns_count_characters_however_long_the_line() {
+    let scratch = Scratch::new();
+    for length in [10, 1023, 1024, 5000] {
+        let start =
+            format!(r#"{{"type":"task","id":"a","desc":"{}","verify":""#, "é✓".repeat(length));
+        scratch.write("plans/p.jsonl", format!("{}\n{start}true\"}}", task("ü", json!({}))));
+        let found = scratch.lint(&[]).pop().unwrap();
+        assert_eq!(found["column"], start.chars().count() + 1, "{found}");
+    }
+}
+
+#[test]
 fn limits_are_exact() {
     let scratch = Scratch::new();
     for (levels, expected) in [(10, &[][..]), (11, &["limit"])] {
@@ -107,6 +148,21 @@ fn limits_are_exact() {
         let line = |n| format!("{{\"type\":\"task\",\"id\":{n},\"desc\":\"x\",\"done\":true}}\n");
         scratch.write("plans/p.jsonl", (0..tasks).map(line).collect::<String>());
         assert_eq!(scratch.rules(&[]), expected);
+    }
+    for (tags, expected) in [(200, &[][..]), (201, &["limit"])] {
+        let tag = json!({"tasks": [{"id": 1, "title": "A", "status": "done"}]});
+        let file: serde_json::Map<_, _> =
+            (0..tags).map(|n| (format!("t{n}"), tag.clone())).collect();
+        scratch.write(".taskmaster/tasks/tasks.json", json!(file).to_string());
+        assert_eq!(scratch.rules(&[".taskmaster"]), expected);
+    }
+    for (bytes, expected) in [(1 << 20, &[][..]), ((1 << 20) + 1, &["limit"])] {
+        let start = r#"{"formatVersion":1,"seq":1,"ts":"2026-01-01T00:00:00Z","run":"r","prev":null,"kind":"journal.repaired","file":""#;
+        scratch.write(
+            "journal.jsonl",
+            format!("{start}{}\"}}\n", "x".repeat(bytes - start.len() - 2)),
+        );
+        assert_eq!(scratch.rules(&["journal.jsonl"]), expected);
     }
 }
 

@@ -108,7 +108,7 @@ fn add_items(plan: &mut Plan, outline: &mut Outline) {
     plan.wave_table = kiro_waves::table(file, &mut outline.findings);
     match plan.wave_table.clone() {
         Some(table) => kiro_waves::apply(&table, &mut plan.tasks, &members),
-        None => super::order_by_document(&mut plan.tasks, |task| {
+        None => super::order_by_document(&mut plan.tasks, &outline.links, |task| {
             members.get(ancestors(leaves[task].id).next()?)?.first().copied()
         }),
     }

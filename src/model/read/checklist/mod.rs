@@ -14,6 +14,7 @@ use super::prose::{self, Setting};
 use super::siblings::{Siblings, folder_name, is_under, name_of};
 use super::turns::turns;
 use super::{Reading, markdown};
+use crate::model::read::links::Links;
 use crate::model::{
     Context, ContextKind, Criterion, Gate, Notation, Plan, Progress, Task, Tick, slug,
 };
@@ -163,18 +164,21 @@ fn parallel_mark(item: &Item, mark: &str) -> Option<Span> {
 }
 
 /// Each task follows the one before it, except that marked neighbours in one part run together.
-fn order_by_document(tasks: &mut [Task], part_of: impl Fn(usize) -> Option<usize>) {
+fn order_by_document(tasks: &mut [Task], links: &Links, part_of: impl Fn(usize) -> Option<usize>) {
     let turns = turns(tasks, &Vec::from_iter(0..tasks.len()));
     let is_marked = |task: usize| tasks[task].parallel_mark.is_some();
     let batches: Vec<&[usize]> =
         turns.chunk_by(|&a, &b| is_marked(a) && is_marked(b) && part_of(a) == part_of(b)).collect();
     for pair in batches.windows(2) {
-        pair[1].iter().for_each(|&task| tasks[task].follows = pair[0].to_vec());
+        pair[1].iter().for_each(|&task| tasks[task].follows = links.to(pair[0]).to_vec());
     }
 }
 
 /// Makes a gate of each item that is a person's, and context of everything outside the tasks.
 fn finish(mut plan: Plan, outline: Outline) -> Reading {
+    if let Some(excess) = outline.links.excess(&plan.head) {
+        return Reading::refused(plan, excess);
+    }
     for task in plan.tasks.iter_mut().filter(|task| prose::asks_a_person(task.headline())) {
         plan.gates.push(Gate::open(task.id.clone(), task.headline().to_owned(), task.span.clone()));
         task.requires_decision.push(task.id.clone());

@@ -56,7 +56,7 @@ pub fn add_every_box<'a>(plan: &mut Plan, file: &'a Arc<SourceFile>) -> Outline<
     }
     sections::add_groups(plan, &outline, &sections, "");
     number_the_rest(plan);
-    super::order_by_document(&mut plan.tasks, |_| None);
+    super::order_by_document(&mut plan.tasks, &outline.links, |_| None);
     outline
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::lines::{Checkbox, Kind, Line, lines};
+use crate::model::read::links::Links;
 use crate::model::read::prose::list_item;
 use crate::source::text::{quoted, range_in};
 use crate::source::{Finding, Severity, SourceFile, Span, rule};
@@ -16,6 +17,7 @@ pub struct Outline<'a> {
     pub headings: Vec<Heading<'a>>,
     pub items: Vec<Item<'a>>,
     pub findings: Vec<Finding>,
+    pub links: Links,
 }
 
 pub struct Heading<'a> {
@@ -59,8 +61,13 @@ impl<'a> Outline<'a> {
         }
         let is_listed = |line: &Line| matches!(line.kind, Kind::Box(own) if (dialect.split_id)(own.text).is_some());
         let takes_headings = !lines.iter().any(is_listed);
-        let mut outline =
-            Self { file, headings: Vec::new(), items: Vec::new(), findings: Vec::new() };
+        let mut outline = Self {
+            file,
+            headings: Vec::new(),
+            items: Vec::new(),
+            findings: Vec::new(),
+            links: Links::default(),
+        };
         let mut seen = HashSet::new();
         // The line that opened the item being read, and whether a blank line has come since.
         let (mut open, mut after_blank): (Option<&Line>, bool) = (None, false);

@@ -58,11 +58,11 @@ pub fn read(file: &Arc<SourceFile>, siblings: &Siblings, files: &Files) -> Readi
         );
         let Some(task) = plan.tasks.last_mut() else { continue };
         task.parallel_mark = super::parallel_mark(item, "[P]");
-        task.deps = dependencies(item, &outline.items, &by_id);
+        task.deps = dependencies(item, &outline, &by_id);
         task.claims.extend(listed_files(item));
     }
     let phases = sections::of_items(&outline);
-    super::order_by_document(&mut plan.tasks, |task| outline.items[task].heading);
+    super::order_by_document(&mut plan.tasks, &outline.links, |task| outline.items[task].heading);
     sections::add_groups(&mut plan, &outline, &phases, "phase-");
     add_independent_tests(&mut plan, &outline, &phases);
     siblings.add_inputs(
@@ -84,7 +84,11 @@ pub fn read(file: &Arc<SourceFile>, siblings: &Siblings, files: &Files) -> Readi
 }
 
 /// The ids in "(depends on T012, T014-T016)".
-fn dependencies(item: &Item, all: &[Item], by_id: &HashMap<String, usize>) -> Vec<Spanned<String>> {
+fn dependencies(
+    item: &Item,
+    outline: &Outline,
+    by_id: &HashMap<String, usize>,
+) -> Vec<Spanned<String>> {
     const PHRASE: &str = "depends on";
     let lower = item.text.to_ascii_lowercase();
     // "T020 depends on T019" is about another task.
@@ -108,12 +112,12 @@ fn dependencies(item: &Item, all: &[Item], by_id: &HashMap<String, usize>) -> Ve
             ends.map(|id| (id, by_id.get(&id.to_ascii_uppercase()).copied())).collect();
         let ids: Vec<&str> = match ends[..] {
             [(_, Some(first)), (_, Some(last))] if first < last => {
-                all[first..=last].iter().map(|each| each.id).collect()
+                outline.links.to(&outline.items[first..=last]).iter().map(|each| each.id).collect()
             }
             _ => ends
                 .iter()
                 .filter(|(id, _)| !id[2..].contains('-'))
-                .map(|&(id, index)| index.map_or(id, |index| all[index].id))
+                .map(|&(id, index)| index.map_or(id, |index| outline.items[index].id))
                 .collect(),
         };
         let place = item.span.file().span_of(word.trim_end_matches('.'));

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
+use crate::model::read::links::Links;
 use crate::source::text::strip_prefix_ignoring_case;
 use crate::source::{Span, Spanned};
 
 pub struct Ids {
     in_order: Vec<String>,
     by_spelling: HashMap<String, usize>,
+    pub links: Links,
 }
 
 /// The id with which `text` starts, such as `4`, `4b` or `1.2`, and the rest.
@@ -36,7 +38,7 @@ impl Ids {
         let in_order: Vec<String> = ids.map(str::to_owned).collect();
         let by_spelling =
             in_order.iter().enumerate().rev().map(|(index, id)| (spelling(id), index)).collect();
-        Self { in_order, by_spelling }
+        Self { in_order, by_spelling, links: Links::default() }
     }
 
     /// Each task that the text names, outside remarks in parentheses. The span of a task that is
@@ -79,7 +81,9 @@ impl Ids {
     fn range(&self, first: &str, last: Option<&str>) -> Vec<String> {
         let index = |id: &str| self.by_spelling.get(&spelling(id)).copied();
         match (index(first), last.and_then(index)) {
-            (Some(from), Some(to)) if from < to => self.in_order[from..=to].to_vec(),
+            (Some(from), Some(to)) if from < to => {
+                self.links.to(&self.in_order[from..=to]).to_vec()
+            }
             _ => {
                 let known =
                     |id: &str| index(id).map_or(id, |index| &self.in_order[index]).to_owned();

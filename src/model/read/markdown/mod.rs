@@ -45,21 +45,28 @@ pub fn read(file: &Arc<SourceFile>, is_expected: bool, files: &Files) -> Option<
     let text = settings(&mut plan, &mut findings);
     let is_being_typed = files.unsaved(file.path()).is_some();
     let parts = if is_being_typed { Parts::read_while_typing(&text) } else { Parts::read(&text) };
-    let Parts { title, sections, bodies, shared, wave_table, findings: stray_fences, .. } = parts;
+    let Parts {
+        title, sections, bodies, shared, wave_table, findings: stray_fences, excess, ..
+    } = parts;
     findings.extend(stray_fences);
     if !is_expected && !bodies.iter().any(Body::is_plan_like) && !has_banner(file.text()) {
         return None;
+    }
+    if let Some(excess) = excess {
+        return Some(Reading::refused(plan, excess));
     }
     // One remark such as "Depends on: Task 1" in a long plan does not mean that the rest is unordered.
     let stating = bodies.iter().filter(|body| body.states_order()).count();
     let is_in_document_order =
         stating * 4 < bodies.len() && bodies.iter().all(|body| body.wave.is_none());
+    // A task that waits for all before it stands for them from then on.
+    let mut barrier = 0;
     for (index, (section, mut body)) in sections.iter().zip(bodies).enumerate() {
         let malformed = !body.findings.is_empty();
         findings.append(&mut body.findings);
         let follows = match (is_in_document_order, body.waits_for_all) {
             (true, _) => index.checked_sub(1).into_iter().collect(),
-            (false, true) => (0..index).collect(),
+            (false, true) => (std::mem::replace(&mut barrier, index)..index).collect(),
             (false, false) => Vec::new(),
         };
         let mut task = Task { follows, malformed, ..task(section, body) };

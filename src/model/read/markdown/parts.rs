@@ -22,6 +22,8 @@ pub struct Parts {
     pub shared: Vec<Criterion>,
     pub wave_table: Option<WaveTable>,
     pub findings: Vec<Finding>,
+    /// Its ranges stand for too many tasks.
+    pub excess: Option<Finding>,
 }
 
 impl Parts {
@@ -39,6 +41,7 @@ impl Parts {
             bodies: outline.blocks_by_section().map(|blocks| Body::read(blocks, &ids)).collect(),
             shared: body::validation(outline.validation_blocks()),
             wave_table: waves::table(&outline.blocks, &ids),
+            excess: ids.links.excess(&text.file().head()),
             sections: outline.sections,
             findings,
         }
@@ -60,8 +63,9 @@ impl Parts {
         let growth = after.len() as isize - before.len() as isize;
         let index = self.sections.iter().position(|section| section.has_inside(&changed))?;
         let old = &self.sections[index].span;
-        let has_findings =
-            !self.findings.is_empty() || self.bodies.iter().any(|body| !body.findings.is_empty());
+        let has_findings = !self.findings.is_empty()
+            || self.excess.is_some()
+            || self.bodies.iter().any(|body| !body.findings.is_empty());
         if has_findings || self.wave_table.as_ref().is_some_and(|table| old.contains(&table.span)) {
             return None;
         }
@@ -74,14 +78,16 @@ impl Parts {
                 .file()
                 .span(start.saturating_add_signed(shift)..end.saturating_add_signed(shift));
         });
-        self.bodies[index] = Body::read(&blocks, &ids_of(&self.sections));
+        let ids = ids_of(&self.sections);
+        self.bodies[index] = Body::read(&blocks, &ids);
         self.sections[index] = section;
-        Some(Self { text: text.clone(), ..self })
+        Some(Self { text: text.clone(), excess: ids.links.excess(&text.file().head()), ..self })
     }
 
     /// The patterns name every field, so that a new one cannot be forgotten here.
     fn each_span(&mut self, visit: &mut impl FnMut(&mut Span)) {
-        let Self { text: _, title, sections, bodies, shared, wave_table, findings: _ } = self;
+        let Self { text: _, title, sections, bodies, shared, wave_table, findings: _, excess: _ } =
+            self;
         title.iter_mut().for_each(&mut *visit);
         sections.iter_mut().flat_map(Section::spans).for_each(&mut *visit);
         shared.iter_mut().flat_map(criterion_spans).for_each(&mut *visit);

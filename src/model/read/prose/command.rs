@@ -8,7 +8,7 @@ use crate::model::read::expectation::{
 use crate::model::shell::{self, Call, Role, Script};
 use crate::model::{Check, Command, Criterion};
 use crate::source::Spanned;
-use crate::source::text::{range_in, strip_prefix_ignoring_case};
+use crate::source::text::{is_listed, range_in, strip_prefix_ignoring_case};
 
 /// Where a sentence stands, which decides how readily a command in it is taken for a check.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,9 +82,7 @@ pub(super) fn bare(text: &str) -> Option<Phrase<'_>> {
     const RESULTS: &str = "# - -> => — – → builds compiles completes confirms contains exits fails finds has is matches \
         must outputs pass passes prints produces reports returns runs should shows starts still succeeds works";
     const GLUE: &str = "a all an and are can each it of on or sure that the to when with without";
-    let is_among = |list: &str, word: &str| {
-        list.split(' ').any(|each| each == word.trim_end_matches(['.', ',', ':']))
-    };
+    let is_among = |list: &str, word: &str| is_listed(list, word.trim_end_matches(['.', ',', ':']));
     let start = ["run:", "run "].iter().find_map(|verb| strip_prefix_ignoring_case(text, verb));
     let line = start.unwrap_or(text).trim_start();
     // "test suite passes" is English.
@@ -258,8 +256,7 @@ fn does_work(call: &Call) -> bool {
     const WORDS: &str = "--fix --watch --write add apply deploy dev fmt format generate init install migrate preview \
         publish push reset runserver serve start tidy up watch";
     let argv = call.argv();
-    let is_listed =
-        |word: &&str| word.split(':').any(|part| WORDS.split(' ').any(|known| known == part));
+    let is_listed = |word: &&str| word.split(':').any(|part| is_listed(WORDS, part));
     let is_dry = argv.iter().any(|word| word.ends_with("check") || *word == "--dry-run");
     let is_server = argv.first() == Some(&"vite") && !argv.contains(&"build");
     match call.role() {

@@ -19,7 +19,9 @@ const OWN_DOCUMENTS: &str = "constitution.md data-model.md design.md plan.md pro
     requirements.md research.md spec.md tasks.md";
 
 fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|each| each.eq_ignore_ascii_case(word))
+    list.as_bytes()
+        .split(|byte| *byte == b' ')
+        .any(|each| each.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// The claims of one line.

@@ -5,13 +5,14 @@ mod words;
 use std::collections::HashMap;
 
 use super::interface::flag_name;
-use crate::source::text::range_in;
+use crate::source::text::{is_listed, range_in};
 
 const SHELL_FENCES: &str = "bash sh shell zsh fish console terminal shell-session shellscript \
     sh-session cmd bat powershell pwsh text txt plaintext plain";
 
 /// Programs that go on to run the script named after them.
-const INTERPRETERS: &str = "python py node bash sh zsh bun deno tsx ts-node";
+const INTERPRETERS: [&str; 10] =
+    ["python", "py", "node", "bash", "sh", "zsh", "bun", "deno", "tsx", "ts-node"];
 
 /// Words that may stand before a program.
 const LAUNCHERS: &str = "$ % ❯ ! { if then else elif do while until sudo env time timeout nohup \
@@ -26,10 +27,6 @@ const NOT_RUN: &str = "-c -e -n --check --eval --test";
 
 pub const SCRIPT_EXTENSIONS: [&str; 7] = ["py", "sh", "bash", "js", "mjs", "cjs", "ts"];
 
-fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
-}
-
 /// A fenced or indented block, or a code span, as a slice of its document.
 #[derive(Clone, Copy)]
 pub struct Code<'a> {
@@ -41,7 +38,7 @@ pub struct Code<'a> {
 impl Code<'_> {
     fn may_be_shell(&self) -> bool {
         self.language
-            .is_none_or(|name| name.is_empty() || listed(SHELL_FENCES, &name.to_lowercase()))
+            .is_none_or(|name| name.is_empty() || is_listed(SHELL_FENCES, &name.to_lowercase()))
     }
 }
 
@@ -119,7 +116,10 @@ pub fn is_command_name(word: &str) -> bool {
     let in_name = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '_');
     word.starts_with(|c: char| c.is_ascii_lowercase())
         && word.chars().all(in_name)
-        && !listed("command subcommand cmd subcmd action verb args arguments options flags", word)
+        && !is_listed(
+            "command subcommand cmd subcmd action verb args arguments options flags",
+            word,
+        )
 }
 
 fn file_name(path: &str) -> &str {
@@ -133,7 +133,7 @@ pub fn calls<'a>(code: impl IntoIterator<Item = Code<'a>>) -> Vec<Call<'a>> {
     for code in code.into_iter().filter(|code| !matches!(code.language, Some("diff" | "patch"))) {
         for words in words::commands(code.text, code.language.is_none()) {
             let mut assigned =
-                words.iter().skip_while(|word| listed("export local readonly", word));
+                words.iter().skip_while(|word| is_listed("export local readonly", word));
             if let Some((name, value)) = assigned.next().and_then(|word| assignment(word)) {
                 variables.insert(name, value);
             }
@@ -158,7 +158,7 @@ fn assignment(word: &str) -> Option<(&str, &str)> {
 
 fn is_interpreter(word: &str) -> bool {
     let name = file_name(word.trim_end_matches(['"', '\''])).trim_end_matches(".exe");
-    listed(INTERPRETERS, name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+    INTERPRETERS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
         || word.contains("$PYTHON") && !word.contains('/')
 }
 
@@ -180,12 +180,12 @@ fn program_of(words: &[&str], variables: &HashMap<&str, &str>) -> Option<(usize,
                 let module = words.get(at + 1)?;
                 return Some((at + 1, format!("{}.py", module.replace('.', "/"))));
             }
-            _ if launched && listed(NOT_RUN, word) => return Some((at, word.into())),
-            _ if launched && listed(LAUNCHER_VALUES, word) => 2,
+            _ if launched && is_listed(NOT_RUN, word) => return Some((at, word.into())),
+            _ if launched && is_listed(LAUNCHER_VALUES, word) => 2,
             "run" | "dlx" if launched => 1,
             _ if launched && (word.starts_with('-') || is_duration(word)) => 1,
             _ if assignment(word).is_some() => 1,
-            _ if is_interpreter(word) || listed(LAUNCHERS, word) => 1,
+            _ if is_interpreter(word) || is_listed(LAUNCHERS, word) => 1,
             _ => return Some((at, path_of(word, variables))),
         };
         launched = true;
@@ -215,12 +215,12 @@ fn is_counterexample(document: &str, at: usize) -> bool {
     let warns = |comment: &str| {
         let first = comment.split([' ', ':', ',', '!']).find(|word| !word.is_empty());
         first.is_some_and(|word| {
-            listed("❌ ✗ wrong bad incorrect invalid don't never", &word.to_lowercase())
+            is_listed("❌ ✗ wrong bad incorrect invalid don't never", &word.to_lowercase())
         })
     };
     let clause = lead.rsplit(['.', ':', ';', ',', '|']).next().unwrap_or_default();
     let denies =
-        |word: &str| listed("no not never don't", &word.trim_matches(['*', '(']).to_lowercase());
+        |word: &str| is_listed("no not never don't", &word.trim_matches(['*', '(']).to_lowercase());
     let denied = lead.ends_with('`')
         && clause.trim_end_matches('`').split_whitespace().rev().take(2).any(denies);
     denied || clause.contains(['❌', '✗']) || above.into_iter().chain(beside).any(warns)

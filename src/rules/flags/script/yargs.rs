@@ -5,6 +5,7 @@ use super::flow::Flow;
 use super::value::{Call, Value};
 use crate::rules::flags::interface::{Arity, Flag, Tolerated};
 use crate::source::Span;
+use crate::source::text::is_listed;
 
 /// Methods that make the keys they are given known.
 const KEYED: &str = "array boolean choices coerce config count default demand demandOption describe \
@@ -43,9 +44,7 @@ pub fn method<'t>(flow: &mut Flow<'t>, id: Id, call: &Call<'t>) -> Value<'t> {
                 .tolerate(["--config"].into_iter().filter(|_| call.verb() == "config"));
         }
         "boolean" | "count" => add_keys(flow, id, &[first], Arity::Zero),
-        verb if KEYED.split(' ').any(|keyed| keyed == verb) => {
-            add_keys(flow, id, &[first], Arity::Unknown)
-        }
+        verb if is_listed(KEYED, verb) => add_keys(flow, id, &[first], Arity::Unknown),
         _ => {}
     }
     Value::parser(id)
