@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{BufReader, ErrorKind};
 use std::path::Path;
 
+use crate::config::LandMode;
 use crate::journal::{End, Fault, Journal, NEWER, Run, State};
 use crate::model::{Schedule, UnitKind};
 use crate::source::Problem;
@@ -80,7 +81,7 @@ fn landing_fault(run: &Run, git: &Git) -> Result<Option<String>, GitError> {
     let (Some(End::Complete(complete)), Some(started)) = (&run.end, &run.started) else {
         return Ok(None);
     };
-    let merged = complete.head.as_ref().filter(|_| complete.land_mode.as_deref() == Some("merge"));
+    let merged = complete.head.as_ref().filter(|_| complete.land_mode == Some(LandMode::Merge));
     let (Some(merged), Some(base)) = (merged, git.branch_head(&started.base)?) else {
         return Ok(None);
     };

@@ -20,8 +20,13 @@ const MANIFESTS: &str = ".npmrc .nvmrc .python-version .tool-versions CMakeLists
     settings.gradle.kts setup.cfg setup.py stack.yaml vcpkg.json";
 const MANIFEST_ENDINGS: &str = ".lock .lockb .lockfile .lock.json .lock.hcl -lock.json -lock.yaml .cabal .csproj .fsproj .gemspec";
 
+/// Whether none of a commit's files says what kind of project it is.
+pub fn is_new_project(tracked: &[PathBuf]) -> bool {
+    !tracked.iter().any(|path| is_manifest(path))
+}
+
 /// Whether a file declares a project or pins its dependencies.
-pub fn is_manifest(path: &Path) -> bool {
+fn is_manifest(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     MANIFESTS.split_whitespace().any(|known| known == name)
         || MANIFEST_ENDINGS.split_whitespace().any(|ending| name.ends_with(ending))

@@ -11,14 +11,14 @@ pub mod fuzz;
 mod junit;
 mod plain;
 mod preparation;
-#[cfg(test)]
-mod recorded;
 mod results;
 mod runners;
 mod scratch;
+#[cfg(test)]
+mod tests;
 
 pub use baseline::{Baseline, Regression};
-pub use checkout::{Recipe, is_manifest};
+pub use checkout::{Recipe, is_new_project};
 pub use command::{Outcome, Runner, Status};
 pub use fingerprint::fingerprint;
 pub use preparation::{altered, leftovers, note_unsettled};

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use miette::{GraphicalReportHandler, GraphicalTheme, MietteDiagnostic};
 
+use crate::journal::{DAMAGED, NEWER};
 use crate::source::{Problem, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +67,7 @@ impl Fatal {
 
 impl From<Problem> for Fatal {
     fn from(problem: Problem) -> Self {
-        Self::new(Exit::Usage, problem)
+        let is_refusal = matches!(problem.code, NEWER | DAMAGED);
+        Self::new(if is_refusal { Exit::Refused } else { Exit::Usage }, problem)
     }
 }

@@ -4,12 +4,13 @@ use std::io::IsTerminal;
 
 use super::{Fatal, output};
 use crate::config::{Config, LandMode, Overrides, Project};
-use crate::journal::shell_word;
 use crate::lint::format::{self, Format};
 use crate::model::read::{self, Reading};
 use crate::model::slug;
+use crate::preflight::Cleared;
 use crate::source::Finding;
-use crate::source::text::{list, quoted};
+use crate::source::text::{list, nearest, printable, quoted, shell_word};
+use crate::status::manual;
 
 #[derive(clap::Args)]
 pub struct PlanArg {
@@ -50,6 +51,21 @@ fn decision(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl SettingFlags {
+    /// A misspelt id would otherwise pass for an answer.
+    pub fn note_idle_answers(&self, cleared: &Cleared) {
+        let mut names = manual::names(&cleared.schedule);
+        names.extend(cleared.plan.gates.iter().map(|gate| gate.id.to_string()));
+        for (id, _) in self.decide.iter().filter(|(id, _)| !names.contains(id)) {
+            let meant = nearest(id, names.iter().map(String::as_str));
+            let hint = meant.map(|name| format!("; did you mean {}?", quoted(name)));
+            output::note(printable(&format!(
+                "warning: `--decide` names {}, which is no gate or manual criterion of the plan{}",
+                quoted(id),
+                hint.unwrap_or_default()
+            )));
+        }
+    }
+
     pub fn overrides(&self) -> Overrides {
         Overrides {
             preset: self.preset.clone(),
@@ -104,6 +120,11 @@ impl PlanArg {
     /// [`Self::words`] as they are typed in a shell.
     pub fn typed(&self) -> String {
         self.words().iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn not_run(&self) -> Fatal {
+        let help = format!("start it with `harness run {}`", self.typed());
+        Fatal::usage(format!("{} has not been run here", quoted(&self.plan)), help)
     }
 
     /// The plan, faults and all, and the configuration with all five layers.

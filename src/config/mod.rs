@@ -10,6 +10,6 @@ mod settings;
 
 pub use built_in::BuiltIn;
 pub use layer::{LAND_MODE, Layer, Origin, SCHEMA};
-pub use place::{CONFIG_FILE, Project};
+pub use place::{CONFIG_FILE, Project, RUNS, run_branch};
 pub use resolve::{Config, Overrides};
 pub use settings::*;

@@ -6,6 +6,12 @@ use std::path::{Path, PathBuf};
 use crate::source::absolute;
 
 pub const CONFIG_FILE: &str = ".harness.json";
+/// From the root. It has a folder for each plan's journal.
+pub const RUNS: &str = ".harness/runs";
+
+pub fn run_branch(slug: &str) -> String {
+    format!("harness/{slug}")
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {

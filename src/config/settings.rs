@@ -1,6 +1,7 @@
 //! Every setting and its default. spec/config.schema.json describes each key.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -100,6 +101,19 @@ pub enum LandMode {
     Merge,
     /// Push the run branch and open a pull request
     Pr,
+}
+
+impl fmt::Display for LandMode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl Settings {
+    /// A task's command that is the suite is judged as the suite is.
+    pub fn is_suite(&self, command: &str) -> bool {
+        self.suite.as_deref().is_some_and(|suite| suite.trim() == command.trim())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,9 +3,8 @@
 use super::driver::Driver;
 use super::steps::integrate::Integration;
 use super::trouble::Trouble;
-use crate::journal::{
-    BranchBased, BranchMoving, Event, FailureClass, Stage, TaskIntegrated, shell_word,
-};
+use crate::journal::{BranchBased, BranchMoving, Event, FailureClass, Stage, TaskIntegrated};
+use crate::source::text::shell_word;
 use crate::sys::git::Oid;
 
 impl Driver<'_, '_> {

@@ -123,11 +123,7 @@ impl fmt::Display for Forecast<'_> {
         let (slug, base, mode) =
             (&cleared.plan.slug, printable(&cleared.base_branch), cleared.land_mode);
         let preset = printable(&cleared.preset.name);
-        writeln!(
-            out,
-            "Plan {slug}: base {base}, preset {preset}, land mode {}",
-            super::land::name_of(mode)
-        )?;
+        writeln!(out, "Plan {slug}: base {base}, preset {preset}, land mode {mode}")?;
         for (unit, outlook) in cleared.schedule.units.iter().zip(&self.outlooks) {
             self.describe(out, unit, outlook)?;
         }

@@ -9,22 +9,13 @@ use crate::checks::Baseline;
 use crate::config::{FinalCheck, LandMode};
 use crate::journal::{
     Event, FailureClass, FinalPassed, Journal, MergeChecked, RunComplete, Step, WorktreeOffered,
-    shell_word,
 };
 use crate::model::Unit;
 use crate::preflight::Cleared;
-use crate::source::text::list;
+use crate::source::text::{list, shell_word};
 use crate::status::manual::{self, Answer};
 use crate::store::Layout;
 use crate::sys::git::{Git, Oid};
-
-pub fn name_of(mode: LandMode) -> &'static str {
-    match mode {
-        LandMode::Branch => "branch",
-        LandMode::Merge => "merge",
-        LandMode::Pr => "pr",
-    }
-}
 
 /// The land gate, on the journal as it is on the disk.
 pub fn approve(cleared: &Cleared, layout: &Layout) -> Result<Approval, Trouble> {
@@ -75,10 +66,7 @@ impl Driver<'_, '_> {
             LandMode::Merge => self.fast_forward(&approval)?,
             LandMode::Pr => self.open_pull_request(&approval)?,
         }
-        Ok(RunComplete {
-            head: Some(approval.head().clone()),
-            land_mode: Some(name_of(cleared.land_mode).into()),
-        })
+        Ok(RunComplete { head: Some(approval.head().clone()), land_mode: Some(cleared.land_mode) })
     }
 
     fn base_head(&self) -> Result<Oid, Trouble> {

@@ -24,7 +24,6 @@ use crate::journal::{Event, Park, Run};
 
 pub use clean::{Cleaned, clean};
 pub use forecast::Forecast;
-pub use land::name_of;
 pub use request::Request;
 pub use start::{Ending, RunError, run};
 

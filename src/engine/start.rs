@@ -108,7 +108,7 @@ fn finished(
             || is_blocked(index)
     };
     let is_unchanged = changes.iter().all(Option::is_none)
-        && complete.land_mode.as_deref() == Some(land::name_of(cleared.land_mode))
+        && complete.land_mode == Some(cleared.land_mode)
         && run.decisions() == cleared.config.decisions
         && units.iter().enumerate().all(is_settled);
     (is_unchanged && land::approve(cleared, layout).is_ok())

@@ -114,7 +114,7 @@ impl<'a> Trial<'a> {
 
     /// A task's command. Where it is the suite, it is judged as the suite is.
     pub fn command(&mut self, command: &str) -> Result<Option<Red>, Trouble> {
-        if self.workshop.cleared.config.suite.as_deref().map(str::trim) == Some(command.trim()) {
+        if self.workshop.cleared.config.is_suite(command) {
             return self.suite();
         }
         self.must_pass(command)

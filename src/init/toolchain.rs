@@ -2,6 +2,7 @@
 
 use super::files::{Files, Folder};
 use super::{node, python};
+use crate::source::text::shell_word;
 
 pub struct Toolchain {
     /// The files that the choice rests on. A run needs them committed.
@@ -37,7 +38,7 @@ impl Toolchain {
     fn inside(self, prefix: &str) -> Self {
         let Some(folder) = prefix.strip_suffix('/') else { return self };
         let folder = format!("{}{folder}", if folder.starts_with('-') { "./" } else { "" });
-        let folder = shlex::try_quote(&folder).unwrap_or_default();
+        let folder = shell_word(&folder);
         let there = |command: &String| format!("(cd {folder} && {command})");
         Self {
             evidence: self.evidence.iter().map(|file| format!("{prefix}{file}")).collect(),

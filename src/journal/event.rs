@@ -11,6 +11,7 @@ use super::{
     AttemptKind, Document, Evidence, FailureClass, Marker, Oid, Reason, ReviewFinding, State, Step,
     Text, Usage,
 };
+use crate::config::LandMode;
 
 macro_rules! kinds {
     ($($kind:literal => $variant:ident($payload:ty),)*) => {
@@ -190,7 +191,7 @@ payloads! {
     #[derive(Default)]
     pub struct RunComplete {
         pub head: Option<Oid>,
-        pub land_mode: Option<String>,
+        pub land_mode: Option<LandMode>,
     }
 
     pub struct RunFailed {

@@ -22,7 +22,7 @@ pub use reader::{DAMAGED, Journal, Line, NEWER};
 pub use receipt::Receipt;
 pub use record::{Record, Tip};
 pub use redact::{Document, Redactor, Text};
-pub use run::{End, Run, shell_word};
+pub use run::{End, Run};
 pub use task::{Halt, Piece, Proof, Task};
 pub use values::{
     AttemptKind, Evidence, Marker, Reason, ReviewFinding, State, Step, Totals, Usage,

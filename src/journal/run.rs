@@ -6,6 +6,9 @@ use super::{
     AttemptFailed, BranchMoving, Event, FailureClass, Fault, Oid, Park, PullRequestOpened, Reason,
     RunBaseline, RunComplete, RunFailed, RunStarted, Step, Task, Totals,
 };
+use crate::config::Config;
+use crate::model::{Plan, Schedule};
+use crate::source::text::shell_word;
 
 /// How the latest start of the run ended.
 #[derive(Clone, Debug)]
@@ -64,6 +67,12 @@ impl Run {
     pub fn decisions(&self) -> BTreeMap<String, String> {
         let decisions = self.started.as_ref().and_then(|started| started.config.get("decisions"));
         decisions.unwrap_or_default()
+    }
+
+    /// The plan's units, to be compared with this run. Digests cover answers, and some of those
+    /// were given only to the run; they do not cover whether the project is new.
+    pub fn schedule(&self, plan: &Plan, config: Config) -> Schedule {
+        Schedule::of(plan, &config.with_answers(self.decisions()), false)
     }
 
     /// The command that resumes this run, with these flags added or replaced.
@@ -169,15 +178,6 @@ impl Run {
         self.head = Some(head.clone());
         self.moving = None;
     }
-}
-
-/// One word for a shell, quoted only where it has to be.
-pub fn shell_word(word: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=./:".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        return word.to_owned();
-    }
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }
 
 impl Context<'_> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::Text;
 
@@ -134,9 +134,15 @@ pub struct Totals {
     pub input: u64,
     pub cached_input: u64,
     pub output: u64,
+    #[serde(serialize_with = "null_if_zero")]
     pub cost_usd: f64,
     /// Calls that reported nothing, and so are missing from the sums.
     pub unknown_calls: u64,
+}
+
+/// Many agents report no cost, which is not the same as free.
+fn null_if_zero<S: Serializer>(cost: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    (*cost > 0.0).then_some(cost).serialize(serializer)
 }
 
 impl Totals {

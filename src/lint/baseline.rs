@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 use crate::config::Project;
 use crate::source::schema::{FORMAT_VERSION, Schema, newer_version};
-use crate::source::{Finding, Problem, SourceFile, json, secret};
+use crate::source::{Finding, Problem, SourceFile, absolute, json, secret};
 
 static SCHEMA: Schema = Schema::new(include_str!("../../spec/baseline.schema.json"));
 
@@ -26,7 +26,7 @@ struct Key {
     path: String,
     rule: String,
     id: Option<String>,
-    text: String,
+    hash: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,7 +52,7 @@ impl Key {
             path: project.relative(path).unwrap_or_else(|| path.to_string_lossy().into_owned()),
             rule: finding.rule.id.to_owned(),
             id: finding.id.clone(),
-            text: hex::encode(&Sha256::digest(words.join(" "))[..8]),
+            hash: hex::encode(&Sha256::digest(words.join(" "))[..8]),
         }
     }
 }
@@ -100,11 +100,12 @@ impl Baseline {
             self.counts.iter().map(|(key, &count)| Entry { key: key.clone(), count }).collect();
         let stored = Stored { format_version: FORMAT_VERSION, findings };
         let write = || -> std::io::Result<()> {
-            let folder = crate::source::absolute(path).with_file_name("");
+            let folder = absolute(path).with_file_name("");
             std::fs::create_dir_all(&folder)?;
             let readable = std::os::unix::fs::PermissionsExt::from_mode(0o666);
             let mut draft = tempfile::Builder::new().permissions(readable).tempfile_in(folder)?;
             draft.write_all((serde_json::to_string_pretty(&stored)? + "\n").as_bytes())?;
+            draft.as_file().sync_all()?;
             draft.persist(path).map(drop).map_err(|error| error.error)
         };
         write().map_err(|error| Problem::unwritable(path, error))

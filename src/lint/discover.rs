@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use ignore::{DirEntry, WalkBuilder};
+use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use super::Report;
-use crate::config::{Config, PathSet};
+use crate::config::{Config, PathSet, RUNS};
 use crate::source::Problem;
 use crate::source::absolute;
 
@@ -43,7 +43,7 @@ impl Exclusions {
 pub struct Walk<'a> {
     pub config: &'a Config,
     /// Asked of each file, by its absolute path.
-    pub is_wanted: &'a dyn Fn(&Path) -> bool,
+    pub is_wanted: &'a (dyn Fn(&Path) -> bool + Sync),
     pub report: &'a mut Report,
 }
 
@@ -104,32 +104,36 @@ impl Walk<'_> {
             .require_git(false)
             .filter_entry(filter);
         let mut links = Vec::new();
-        for entry in builder.build() {
-            match entry {
-                Err(error) if error.is_io() => {
-                    self.report.problems.push(Problem::unreadable(top, error))
-                }
-                Err(error) => self.report.unsure.push(error.to_string()),
-                Ok(entry) if entry.depth() == 0 || is_folder(&entry) => {}
-                Ok(entry) if entry.path_is_symlink() && entry.path().is_dir() => {
-                    links.push(entry.into_path())
-                }
-                Ok(entry) if (self.is_wanted)(&rebased(&entry, top, &base)) => {
-                    found.push(entry.into_path())
-                }
-                Ok(_) => self.report.skipped += 1,
+        let take = Mutex::new(|entry: Result<DirEntry, ignore::Error>| match entry {
+            Err(error) if error.is_io() => {
+                self.report.problems.push(Problem::unreadable(top, error))
             }
-        }
+            Err(error) => self.report.unsure.push(error.to_string()),
+            Ok(entry) if entry.depth() == 0 || is_folder(&entry) => {}
+            Ok(entry) if entry.path_is_symlink() && entry.path().is_dir() => {
+                links.push(entry.into_path())
+            }
+            Ok(entry) if (self.is_wanted)(&rebased(&entry, top, &base)) => {
+                found.push(entry.into_path())
+            }
+            Ok(_) => self.report.skipped += 1,
+        });
+        // This walker sees from a folder's listing whether it has ignore files, where the plain one
+        // asks three times in each. With more threads it would sleep a millisecond at its end.
+        builder.threads(1).build_parallel().run(|| {
+            Box::new(|entry| {
+                take.lock().unwrap_or_else(PoisonError::into_inner)(entry);
+                WalkState::Continue
+            })
+        });
         links
     }
 
     /// Journals are read although git ignores them.
     fn journals(&self, folder: &Path) -> Vec<PathBuf> {
         let (base, exclusions) = (absolute(folder), Exclusions::of(self.config));
-        let runs = fs::read_dir(self.config.project.root.join(".harness/runs"))
-            .into_iter()
-            .flatten()
-            .flatten();
+        let runs =
+            fs::read_dir(self.config.project.root.join(RUNS)).into_iter().flatten().flatten();
         let journals = runs
             .map(|run| run.path().join("journal.jsonl"))
             .filter(|path| path.is_file() && !exclusions.cover(path));

@@ -31,8 +31,15 @@ pub fn converge(
         if round.is_empty() {
             break;
         }
+        let mut fixed = files.clone();
+        round.iter().for_each(|change| fixed.insert(Arc::clone(&change.after)));
+        let next = job.run(&fixed);
+        // A fix that mends nothing would be applied again and again, each time to its own result.
+        if has_same_findings(&next, &report) {
+            break;
+        }
+        (*files, report) = (fixed, next);
         for Change { before, after, fixes } in round {
-            files.insert(Arc::clone(&after));
             let total = changes.entry(after.path().to_owned()).or_insert(Change {
                 before,
                 after: Arc::clone(&after),
@@ -40,9 +47,17 @@ pub fn converge(
             });
             (total.after, total.fixes) = (after, total.fixes + fixes);
         }
-        report = job.run(files);
     }
     (changes.into_values().collect(), report)
+}
+
+/// By line and column, since a fix moves the text that follows it.
+fn has_same_findings(a: &Report, b: &Report) -> bool {
+    let is_same = |(a, b): (&Finding, &Finding)| {
+        (a.rule, a.span.path(), a.span.start(), &a.message)
+            == (b.rule, b.span.path(), b.span.start(), &b.message)
+    };
+    a.findings.len() == b.findings.len() && a.findings.iter().zip(&b.findings).all(is_same)
 }
 
 /// A fix that touches an earlier one's text waits for the next round.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::discover::Exclusions;
 use super::{Context, Kind, Report, policy, preset, settings};
-use crate::config::Config;
 use crate::config::preset_file::PresetFile;
+use crate::config::{Config, RUNS};
 use crate::model::input::Input;
 use crate::model::read::{self, Reading};
 use crate::model::{ClaimKind, Plan};
@@ -95,6 +95,6 @@ fn repository_facts(plan: &Plan, config: &Config) -> Option<RepositoryFacts> {
             .filter(|name| Input::read(root, name).content.is_none())
             .map(Into::into)
             .collect(),
-        has_journal: root.join(".harness/runs").join(&plan.slug).exists(),
+        has_journal: root.join(RUNS).join(&plan.slug).exists(),
     })
 }

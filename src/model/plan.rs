@@ -39,7 +39,7 @@ pub struct Plan {
 /// What differs between formats. Rules and the engine ask this, never which format it is.
 #[derive(Debug)]
 pub struct Notation {
-    /// The format's name, for output only.
+    /// The format's name. Only output, and an editor's help with the format's syntax, depend on it.
     pub dialect: &'static str,
     /// It was written for this program, so heuristic findings are errors.
     pub is_native: bool,

@@ -7,12 +7,12 @@ use std::ops::Deref;
 
 use crate::config::preset::Preset;
 use crate::config::{Config, LandMode};
-use crate::journal::{Journal, Run};
+use crate::journal::{Journal, NEWER, Run};
 use crate::lint::{self, policy};
 use crate::model::read::Reading;
 use crate::model::{Plan, Schedule};
-use crate::rules::readiness;
-use crate::source::{Finding, Oid, Problem};
+use crate::rules::{self, readiness};
+use crate::source::{Finding, Oid, Problem, SourceFile, rule};
 use crate::store;
 use crate::sys::git::Repository;
 
@@ -103,6 +103,14 @@ pub fn check(reading: Reading, config: Config, start: Start) -> Result<Verdict, 
         base_head: base.head,
         lifted: lifted.into_iter().map(|(finding, reason)| Lifted { finding, reason }).collect(),
     }))))
+}
+
+/// A journal that [`check`] lets through, and that the engine would then refuse.
+pub fn journal_fault(plan: &Plan, config: &Config) -> Option<Finding> {
+    let path = config.project.path(store::journal_path(&config.project.root, &plan.slug));
+    let Problem { code, cause, help } = Journal::read(&path).err()?;
+    let rule = if code == NEWER { &rule::FORMAT_VERSION } else { &rules::journal::CHAIN };
+    Some(Finding::new(rule, &SourceFile::new(path, "").head(), cause).help(help))
 }
 
 fn earlier(plan: &Plan, config: &Config, start: Start) -> Earlier {

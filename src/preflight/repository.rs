@@ -2,7 +2,7 @@
 
 use super::Earlier;
 use crate::checks;
-use crate::config::Config;
+use crate::config::{Config, run_branch};
 use crate::rules::readiness::{GitFault, PullRequestFacts};
 use crate::source::{Oid, Problem};
 use crate::sys::git::{Git, GitError, Repository};
@@ -45,7 +45,7 @@ fn ask(
     if !git.has_identity()? {
         faults.push(GitFault::NoIdentity);
     }
-    faults.extend(run_branch_fault(&repository, &format!("harness/{slug}"), earlier)?);
+    faults.extend(run_branch_fault(&repository, &run_branch(slug), earlier)?);
     match base(&git, config, earlier)? {
         Ok((branch, head)) => return Ok(Some(Base { repository, branch, head })),
         Err(fault) => faults.push(fault),
@@ -123,11 +123,6 @@ impl Base {
             return Ok(false);
         }
         let start = earlier.started_on().and_then(|(_, commit)| commit).unwrap_or(&self.head);
-        Ok(!self
-            .repository
-            .git()
-            .tracked_paths(start)?
-            .iter()
-            .any(|path| checks::is_manifest(path.as_ref())))
+        Ok(checks::is_new_project(&self.repository.git().tracked_paths(start)?))
     }
 }

@@ -32,8 +32,7 @@ pub trait Audience {
 pub fn rehearse(request: &Request, audience: &mut dyn Audience) -> Result<Tally, CheckError> {
     let Request { plan, config, repository, base, .. } = *request;
     let tracked = repository.git().tracked_paths(base)?;
-    let schedule =
-        Schedule::of(plan, config, !tracked.iter().any(|path| checks::is_manifest(path)));
+    let schedule = Schedule::of(plan, config, checks::is_new_project(&tracked));
     let units: Vec<&Unit> = schedule.units.iter().filter(|u| u.kind == UnitKind::Agent).collect();
     let bootstrap = units.iter().find(|unit| unit.bootstrap).map(|unit| unit.id.clone());
     let setup = if bootstrap.is_some() { Vec::new() } else { config.setup.clone() };
@@ -203,7 +202,7 @@ impl Rehearsal<'_> {
                     }
                 };
             }
-            if self.suite_holds && self.request.config.suite.as_deref() == Some(command) {
+            if self.suite_holds && self.request.config.is_suite(command) {
                 row = row.became(Status::Green);
             }
             results.push(row.result);

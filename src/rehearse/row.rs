@@ -26,7 +26,7 @@ pub struct Row {
     pub command: Text,
     pub result: Status,
     pub kind: Kind,
-    pub seconds: f64,
+    pub milliseconds: u64,
     pub notes: Vec<Text>,
     /// Its last lines.
     pub output: Text,
@@ -45,7 +45,7 @@ impl Row {
             command: command.into(),
             result,
             kind,
-            seconds: 0.0,
+            milliseconds: 0,
             notes: Vec::new(),
             output: Text::default(),
             blocks: kind != Kind::Task && result != Status::Green,
@@ -64,7 +64,7 @@ impl Row {
     }
 
     pub(super) fn lasting(self, duration: Duration) -> Self {
-        Self { seconds: (duration.as_secs_f64() * 100.0).round() / 100.0, ..self }
+        Self { milliseconds: duration.as_millis().try_into().unwrap_or(u64::MAX), ..self }
     }
 
     pub(super) fn noting(mut self, note: &str) -> Self {

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use crate::agents::{self, Answer, AnswerStatus, Call, Failure, Stop};
-use crate::config::Config;
 use crate::config::preset::Binding;
+use crate::config::{Config, RUNS};
 use crate::journal::{
     AttemptFailed, AttemptKind, DispatchStarted, Document, Event, FailureClass, Nothing,
     RunComplete, RunFailed, RunStarted, TaskUsage, Usage,
@@ -49,7 +49,7 @@ impl Scout<'_> {
         let mut store = Store::open(&layout.journal, Lock::acquire(common_dir, &slug)?)?;
         store.append(&self.opening(question, &layout.folder)?)?;
 
-        let own = [root.join(".harness/runs"), layout.folder.clone()];
+        let own = [root.join(RUNS), layout.folder.clone()];
         let snapshot = || Snapshot::take(self.repository, &[&own[0], &own[1]]);
         let outcome = snapshot().map(|before| (before, self.call(question, &layout.folder)));
         let transcript = agents::transcript_path(&layout.folder);

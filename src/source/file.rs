@@ -56,10 +56,11 @@ impl SourceFile {
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file").into());
         }
-        if metadata.len() > MAX_FILE_BYTES {
-            return Err(LoadError::TooLarge);
+        match metadata.len() {
+            0 => Ok(Self::new(path, "")),
+            length @ ..=MAX_FILE_BYTES => Self::read(path, File::open(path)?, length),
+            _ => Err(LoadError::TooLarge),
         }
-        Self::read(path, File::open(path)?, metadata.len())
     }
 
     pub fn read(path: &Path, from: impl Read, size_hint: u64) -> Result<Arc<Self>, LoadError> {

@@ -4,6 +4,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 use serde::de::IgnoredAny;
 
+use super::text::json_line;
 use super::tree::{Entry, MAX_DEPTH, Node, Parsed, Value, too_deep, within_quotes};
 use super::{Finding, Span, Spanned, rule};
 
@@ -93,6 +94,6 @@ fn entry(property: ast::ObjectProp, whole: &Span) -> Entry {
 
 /// `text` as it stands between the quotes of a JSON string.
 pub fn escape(text: &str) -> String {
-    let quoted = serde_json::Value::from(text).to_string();
-    quoted[1..quoted.len() - 1].to_owned()
+    let line = json_line(&text);
+    line["\"".len()..line.len() - "\"\n".len()].to_owned()
 }

@@ -120,3 +120,17 @@ pub fn is_listed(list: &str, word: &str) -> bool {
     list.contains(word)
         && list.as_bytes().split(|byte| *byte == b' ').any(|it| it == word.as_bytes())
 }
+
+/// One word for a shell, quoted only where it has to be.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=./:".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
+}
+
+/// With one space for each run of white space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -2,10 +2,12 @@
 
 use serde::Serialize;
 
-use super::manual::{self, Answer};
+use super::manual::{self, Answer, ManualCriterion};
 use super::{Row, RunState, Status};
-use crate::journal::{End, FailureClass, Run, RunFailed, State, Text, shell_word};
+use crate::config::{LandMode, run_branch};
+use crate::journal::{End, FailureClass, Run, RunFailed, State, Text};
 use crate::model::Schedule;
+use crate::source::text::shell_word;
 
 /// What a raised budget leaves room for: a fix and a review, twice.
 const MORE_CALLS: u32 = 4;
@@ -20,59 +22,62 @@ pub struct Advice {
 }
 
 pub(super) fn advise(status: &Status, run: &Run, schedule: &Schedule) -> Vec<Advice> {
-    let mut advice = Vec::new();
-    let mut for_run =
-        |why: &str, command| advice.push(Advice { task: None, why: why.into(), command });
-    match (&run.end, status.state) {
-        (Some(End::Failed(RunFailed { next: Some(next), .. })), _) => {
-            for_run(&format!("{next}, then resume"), run.command(&[]))
-        }
-        (_, RunState::Interrupted) => {
-            for_run("resume; no finished call is repeated", run.command(&[]))
-        }
-        (Some(End::Parked(park)), _) => {
-            for_run(&format!("resume after {:.0}", park.until), run.command(&[]));
-            if let Some(row) = status.tasks.iter().find(|row| row.state == State::Parked) {
-                for_run(
-                    "or, if there is quota again sooner",
-                    with_task(run, "--retry", &row.id, None),
-                );
-            }
-        }
-        (Some(End::Complete(complete)), _)
-            if complete.land_mode.as_deref() == Some("branch") && !run.integrations.is_empty() =>
-        {
-            for_run(
-                "look the branch over, then merge it",
-                format!("git merge {}", shell_word(&format!("harness/{}", status.slug))),
-            );
-        }
-        _ => {}
-    }
-    if let Some(End::Failed(RunFailed { suspects: Some(suspects), .. })) = &run.end {
-        let suspect = suspects.first().or(run.integrations.last());
-        let row = status.tasks.iter().find(|row| Some(&row.id) == suspect);
-        advice.extend(
-            row.into_iter()
-                .flat_map(|row| ways_on(run, row, "have the fixer mend it on the branch's head")),
-        );
+    let mut advice = for_the_run(status, run);
+    if let Some(row) = suspect(status, run) {
+        advice.extend(ways_on(run, row, "have the fixer mend it on the branch's head"));
     }
     for row in status.tasks.iter().filter(|row| row.state == State::Quarantined) {
         advice.extend(after_quarantine(run, row));
     }
-    for criterion in manual::criteria(schedule, run, &run.decisions()) {
-        let why = match criterion.answer {
-            Answer::Confirmed => continue,
-            Answer::Open => format!("confirm by hand: {}", criterion.text),
-            Answer::Refused => format!(
-                "this was refused; have the task mended with --retry, then confirm: {}",
-                criterion.text
-            ),
-        };
-        let command = run.command(&["--decide", &format!("{}=yes", criterion.key)]);
-        advice.push(Advice { task: Some(criterion.task.to_owned()), why: why.into(), command });
-    }
+    let criteria = manual::criteria(schedule, run, &run.decisions());
+    advice.extend(criteria.iter().filter_map(|criterion| to_confirm(run, criterion)));
     advice
+}
+
+fn for_the_run(status: &Status, run: &Run) -> Vec<Advice> {
+    let advice = |why: &str, command| Advice { task: None, why: why.into(), command };
+    let resume = |why: &str| advice(why, run.command(&[]));
+    match (&run.end, status.state) {
+        (Some(End::Failed(RunFailed { next: Some(next), .. })), _) => {
+            vec![resume(&format!("{next}, then resume"))]
+        }
+        (_, RunState::Interrupted) => vec![resume("resume; no finished call is repeated")],
+        (Some(End::Parked(park)), _) => {
+            let parked = status.tasks.iter().find(|row| row.state == State::Parked);
+            let retry = parked.map(|row| with_task(run, "--retry", &row.id, None));
+            let sooner = retry.map(|command| advice("or, if there is quota again sooner", command));
+            [resume(&format!("resume after {:.0}", park.until))].into_iter().chain(sooner).collect()
+        }
+        (Some(End::Complete(complete)), _)
+            if complete.land_mode == Some(LandMode::Branch) && !run.integrations.is_empty() =>
+        {
+            let merge = format!("git merge {}", shell_word(&run_branch(&status.slug)));
+            vec![advice("look the branch over, then merge it", merge)]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The task that most likely turned the final check red.
+fn suspect<'a>(status: &'a Status, run: &Run) -> Option<&'a Row> {
+    let Some(End::Failed(RunFailed { suspects: Some(suspects), .. })) = &run.end else {
+        return None;
+    };
+    let id = suspects.first().or(run.integrations.last())?;
+    status.tasks.iter().find(|row| row.id == *id)
+}
+
+fn to_confirm(run: &Run, criterion: &ManualCriterion) -> Option<Advice> {
+    let why = match criterion.answer {
+        Answer::Confirmed => return None,
+        Answer::Open => "confirm by hand",
+        Answer::Refused => "this was refused; have the task mended with --retry, then confirm",
+    };
+    Some(Advice {
+        task: Some(criterion.task.to_owned()),
+        why: format!("{why}: {}", criterion.text).into(),
+        command: run.command(&["--decide", &format!("{}=yes", criterion.key)]),
+    })
 }
 
 fn after_quarantine(run: &Run, row: &Row) -> Vec<Advice> {

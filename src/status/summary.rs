@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::advice::{self, Advice};
 use crate::agents::transcript_path;
+use crate::config::{LandMode, run_branch};
 use crate::journal::{
     End, Event, FailureClass, History, Oid, ReviewFinding, Route, Run, State, Text, Totals,
 };
@@ -145,13 +146,13 @@ fn detail(slug: &str, run: &Run) -> Option<String> {
         End::Parked(park) => format!("{} has no quota until {:.0}", park.adapter, park.until),
         End::Interrupted => return None,
         End::Complete(complete) => {
-            let head = complete.head.as_ref()?.short();
-            match (complete.land_mode.as_deref(), &run.pull_request) {
-                (Some("merge"), _) => format!("Landed on {base}, which is now at {head}."),
-                (Some("pr"), Some(opened)) => {
-                    format!("Pushed harness/{slug} at {head}; the pull request is {}", opened.url)
+            let (branch, head) = (run_branch(slug), complete.head.as_ref()?.short());
+            match (complete.land_mode, &run.pull_request) {
+                (Some(LandMode::Merge), _) => format!("Landed on {base}, which is now at {head}."),
+                (Some(LandMode::Pr), Some(opened)) => {
+                    format!("Pushed {branch} at {head}; the pull request is {}", opened.url)
                 }
-                _ => format!("The work is on the branch harness/{slug}, at {head}."),
+                _ => format!("The work is on the branch {branch}, at {head}."),
             }
         }
     })

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use crate::config::{RUNS, run_branch};
 use crate::journal::AttemptKind;
 use crate::source::Problem;
 
@@ -14,7 +15,7 @@ const WORK: &str = "work";
 const CHECKS: &str = "checks";
 
 pub fn journal_path(root: &Path, slug: &str) -> PathBuf {
-    root.join(".harness/runs").join(slug).join("journal.jsonl")
+    root.join(RUNS).join(slug).join("journal.jsonl")
 }
 
 /// The places of one plan's runs in one checkout.
@@ -32,7 +33,7 @@ impl Layout {
         let project = format!("{}-{}", plain(&name), short_hash(root.as_os_str().as_bytes()));
         Self {
             journal: journal_path(root, slug),
-            branch: format!("harness/{slug}"),
+            branch: run_branch(slug),
             folder: resolved(home).join("runs").join(project).join(file_name_for(slug)),
         }
     }

@@ -22,8 +22,7 @@ impl Contract {
             return Ok(Err(malformed("plan", error)));
         }
         let tracked = request.repository.git().tracked_paths(request.base)?;
-        let is_new_project = !tracked.iter().any(|path| checks::is_manifest(path));
-        let schedule = Schedule::of(&reading.plan, config, is_new_project);
+        let schedule = Schedule::of(&reading.plan, config, checks::is_new_project(&tracked));
         let unit = schedule.find(id).and_then(|index| schedule.units.get(index));
         let unit = unit.ok_or_else(|| unknown_task(id, &reading.plan.tasks))?;
 

@@ -93,7 +93,7 @@ impl<'a> Grader<'a> {
         // In the engine's order: a later command may need what an earlier one built.
         for criterion in &self.contract.criteria {
             if let Judge::Command(command) = &criterion.judge
-                && Some(command.as_str()) != suite
+                && !config.is_suite(command)
             {
                 self.grade_command(command, patched)?;
             }

@@ -53,7 +53,7 @@ impl Report {
         let Grades { criteria, regressions, notes, .. } = &self.grades;
         let marks = criteria.iter().map(|graded| {
             let criterion = &graded.criterion;
-            format!("criterion {}: {} ({})", criterion.id, graded.mark, one_line(&criterion.text))
+            format!("criterion {}: {} ({})", criterion.id, graded.mark, shortened(&criterion.text))
         });
         section(f, "Acceptance criteria", marks)?;
         section(f, "Regressions (excluding $BASELINE_FAILS)", regressions)?;
@@ -137,9 +137,8 @@ fn write_fault(f: &mut Formatter, subject: &str, fault: &Fault) -> fmt::Result {
     output.lines().try_for_each(|each| writeln!(f, "    {}", text::clip(each, 300)))
 }
 
-fn one_line(prose: &str) -> String {
-    let redacted = Text::from(prose);
-    text::clip(&redacted.split_whitespace().collect::<Vec<_>>().join(" "), 120).into_owned()
+fn shortened(prose: &str) -> String {
+    text::clip(&text::one_line(&Text::from(prose)), 120).into_owned()
 }
 
 fn line(content: impl Display) -> String {

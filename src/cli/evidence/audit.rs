@@ -4,8 +4,6 @@ use crate::audit::{Audit, Examined};
 use crate::cli::shared::PlanArg;
 use crate::cli::{Exit, Fatal, output};
 use crate::config::Overrides;
-use crate::journal::NEWER;
-use crate::model::Schedule;
 use crate::source::Problem;
 use crate::store::Layout;
 
@@ -21,15 +19,11 @@ impl Args {
         let git = super::repository(&config)?.git();
         let Layout { journal, branch, .. } =
             Layout::new(&config.project.root, &config.project.home, &reading.plan.slug);
-        let examined = Examined::read(&journal).map_err(|problem| {
-            Fatal::new(if problem.code == NEWER { Exit::Refused } else { Exit::Usage }, problem)
-        })?;
-        let Some(examined) = examined else {
+        let Some(examined) = Examined::read(&journal)? else {
             let has_branch = git.branch_head(&branch).map_err(Problem::from)?.is_some();
             return Err(self.without_journal(&branch, has_branch));
         };
-        let config = config.with_answers(examined.run.decisions());
-        let schedule = Schedule::of(&reading.plan, &config, false);
+        let schedule = examined.run.schedule(&reading.plan, config);
         let audit = Audit::of(examined, &schedule, &git, &branch)
             .map_err(|error| Fatal::new(Exit::Failure, error.into()))?;
         output::print(&audit)?;
@@ -44,7 +38,6 @@ impl Args {
                 "audit in the checkout where the plan was run, or copy .harness/runs from there";
             return Fatal::new(Exit::Failure, Problem::new("audit", cause, help));
         }
-        let help = format!("start it with `harness run {}`", self.plan.typed());
-        Fatal::usage("the plan has not been run here", help)
+        self.plan.not_run()
     }
 }

@@ -85,7 +85,11 @@ fn human(row: &Row) -> String {
     let subject =
         row.task.as_ref().map_or_else(|| name(row.kind).into(), |id| format!("task {id}"));
     let command = text::quoted(&row.command);
-    let time = if row.is_repeat { "as above".into() } else { format!("{:.1} s", row.seconds) };
+    let time = if row.is_repeat {
+        "as above".into()
+    } else {
+        format!("{:.1} s", row.milliseconds as f64 / 1000.0)
+    };
     let heading = format!("{subject}: {command} ({time})");
     let mut lines = format!("{}  {}\n", result(row), text::printable(&heading));
     for note in &row.notes {

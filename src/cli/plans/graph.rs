@@ -16,6 +16,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
+    #[value(alias = "human")]
     Text,
     Mermaid,
     Dot,

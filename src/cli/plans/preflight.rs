@@ -21,8 +21,16 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, Fatal> {
     let (reading, config) = args.plan.load(&args.flags.overrides())?;
-    match preflight::check(reading, config, if args.fresh { Start::Fresh } else { Start::Resume })?
-    {
+    let (start, journal) = match args.fresh {
+        true => (Start::Fresh, None),
+        false => (Start::Resume, preflight::journal_fault(&reading.plan, &config)),
+    };
+    let verdict = match (preflight::check(reading, config, start)?, journal) {
+        (verdict, None) => verdict,
+        (Verdict::Cleared(_), Some(fault)) => Verdict::Blocked(vec![fault]),
+        (Verdict::Blocked(others), Some(fault)) => Verdict::Blocked([vec![fault], others].concat()),
+    };
+    match verdict {
         Verdict::Blocked(blockers) => {
             args.format.print(&blockers)?;
             output::note(format!(
@@ -33,6 +41,7 @@ pub fn run(args: &Args) -> Result<Exit, Fatal> {
         }
         Verdict::Cleared(cleared) => {
             args.format.print(&[])?;
+            args.flags.note_idle_answers(&cleared);
             let open =
                 cleared.schedule.units.iter().filter(|unit| unit.kind != UnitKind::Done).count();
             let (units, base, preset) =

@@ -7,10 +7,10 @@ use std::path::Path;
 
 use crate::cli::shared::PlanArg;
 use crate::cli::{Exit, Fatal, output};
-use crate::config::Overrides;
+use crate::config::{Overrides, run_branch};
 use crate::journal::{Journal, Run, State};
 use crate::model::tick::Marks;
-use crate::model::{Plan, Schedule, Task, Unit};
+use crate::model::{Plan, Task, Unit, read};
 use crate::source::Problem;
 use crate::source::text::{count, list, printable, quoted};
 use crate::store;
@@ -25,14 +25,8 @@ pub fn run(args: &Args) -> Result<Exit, Fatal> {
     let (reading, config) = args.plan.load(&Overrides::default())?;
     let plan = &reading.plan;
     let again = format!("`harness run {}`", args.plan.typed());
-    let Some(Journal { run, .. }) =
-        Journal::read(&store::journal_path(&config.project.root, &plan.slug))?
-    else {
-        return Err(Fatal::usage(
-            format!("{} has not been run", quoted(&plan.slug)),
-            format!("start it with {again}"),
-        ));
-    };
+    let journal = Journal::read(&store::journal_path(&config.project.root, &plan.slug))?;
+    let run = journal.ok_or_else(|| args.plan.not_run())?.run;
     if let Some(fault) =
         reading.findings.iter().find(|finding| finding.is_error() && !plan.unread.is_empty())
     {
@@ -41,7 +35,7 @@ pub fn run(args: &Args) -> Result<Exit, Fatal> {
             "mend the plan first",
         ));
     }
-    let schedule = Schedule::of(plan, &config.with_answers(run.decisions()), false);
+    let schedule = run.schedule(plan, config);
     let done = schedule.units.iter().filter(|unit| {
         unit.open_tasks().next().is_some() && run.task(&unit.id).state == State::Done
     });
@@ -53,7 +47,7 @@ pub fn run(args: &Args) -> Result<Exit, Fatal> {
     marks.edited.iter().try_for_each(|file| file.save())?;
     for &(task, path) in &marks.summaries {
         let unit = schedule.find(&task.id).map_or(&*task.id, |index| &schedule.units[index].id);
-        create(path, &summary(plan, task, unit, &run))?;
+        create(path, &read::gsd_summary(plan, task, &provenance(plan, unit, &run)))?;
     }
     let mut lines = report(plan, &marks);
     if !changed.is_empty() {
@@ -93,20 +87,10 @@ fn report(plan: &Plan, marks: &Marks) -> Vec<String> {
     lines
 }
 
-fn summary(plan: &Plan, task: &Task, unit: &str, run: &Run) -> String {
+fn provenance(plan: &Plan, unit: &str, run: &Run) -> String {
     let commit = run.task(unit).commit().map(|commit| format!(" Its commit is {commit}."));
-    let steps = task.steps.iter().map(|step| format!("- {}\n", step.text));
-    format!(
-        "---\nphase: {}\nplan: \"{}\"\nstatus: complete\n---\n\n# {} Summary\n\n**{}**\n\nDone by `harness` in run {}, on the branch `harness/{}`.{}\n\n{}",
-        plan.slug,
-        crate::source::json::escape(task.id.rsplit('-').next().unwrap_or(&task.id)),
-        task.id,
-        task.headline(),
-        run.id,
-        plan.slug,
-        commit.unwrap_or_default(),
-        steps.collect::<String>(),
-    )
+    let (branch, commit) = (run_branch(&plan.slug), commit.unwrap_or_default());
+    format!("Done by `harness` in run {}, on the branch `{branch}`.{commit}", run.id)
 }
 
 /// It never replaces a file.

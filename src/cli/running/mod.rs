@@ -1,8 +1,10 @@
 //! Commands that run a plan and report on the run.
 
 mod clean;
+mod notify;
 mod progress;
 mod run;
+mod runs;
 mod status;
 
 use super::{Exit, Fatal};

@@ -1,4 +1,4 @@
-//! What a person sees and is told during a run: a line for each thing that happens, and on a
+//! What a person sees during a run: a line for each thing that happens, and on a
 //! terminal a live line for each running task.
 
 use std::collections::HashMap;
@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
+use super::notify;
 use crate::cli::output;
 use crate::engine::{Ending, Forecast, Observer};
 use crate::journal::{AttemptKind, End, Event, History, Park, Run, Shared, State, Step, Text};
@@ -14,10 +15,6 @@ use crate::preflight::Cleared;
 use crate::source::text::{clip, printable};
 use crate::status::Status;
 use crate::store::journal_path;
-use crate::sys::process::Command;
-
-/// A notification must not hold the run up for long.
-const NOTIFY_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Progress<'a> {
     cleared: &'a Cleared,
@@ -61,22 +58,8 @@ impl<'a> Progress<'a> {
     }
 
     fn notify(&self, status: &Status) {
-        let config = &self.cleared.config;
-        let (Some(command), [shell, options @ ..]) = (&config.notify, config.shell.as_slice())
-        else {
-            return;
-        };
-        let json = serde_json::to_string(status).unwrap_or_default() + "\n";
-        let command =
-            Command::new(shell).args(options).arg(command).dir(&self.cleared.repository.root);
-        match command.stdin(json).timeout(NOTIFY_TIMEOUT).merge_stderr().run() {
-            Ok(finished) if finished.end.success() => {}
-            Ok(finished) => self.say(&format!(
-                "warning: `notify` {}: {}",
-                finished.end,
-                finished.stdout.text().trim_end()
-            )),
-            Err(error) => self.say(&format!("warning: `notify` could not be started: {error}")),
+        if let Err(why) = notify::send(self.cleared, status) {
+            self.say(&format!("warning: `notify` {why}"));
         }
     }
 

@@ -81,6 +81,7 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
             return Ok(Exit::Refused);
         }
     };
+    args.flags.note_idle_answers(&cleared);
     let arguments = resume_arguments(&args.plan, &overrides);
     let request = Request {
         fresh: args.fresh,
@@ -112,7 +113,7 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
 fn resume_arguments(plan: &PlanArg, overrides: &Overrides) -> Vec<String> {
     let flags = [
         overrides.preset.as_ref().map(|preset| format!("--preset={preset}")),
-        overrides.land_mode.map(|mode| format!("--land-mode={}", engine::name_of(mode))),
+        overrides.land_mode.map(|mode| format!("--land-mode={mode}")),
         overrides.jobs.map(|jobs| format!("--jobs={jobs}")),
         overrides.budget.map(|budget| format!("--budget={budget}")),
     ];

@@ -1,17 +1,11 @@
 //! `harness status`.
 
-use std::fs;
-
-use crate::cli::shared::PlanArg;
+use super::runs::{self, Loaded};
 use crate::cli::{Exit, Fatal, output};
-use crate::config::{Config, Overrides, Project};
-use crate::journal::{History, Journal};
-use crate::model::{Plan, Schedule};
-use crate::source::{Problem, text};
+use crate::config::Project;
+use crate::source::text;
+use crate::status::html;
 use crate::status::story::{self, Story};
-use crate::status::{Status, html};
-use crate::store::{Lock, journal_path};
-use crate::sys::git::Repository;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +15,7 @@ pub struct Args {
     /// The tag to use, in a Taskmaster file that has several
     #[arg(long, value_name = "TAG", requires = "plan")]
     tag: Option<String>,
+    /// How the run is shown
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
     /// Tell one task's story, attempt by attempt
@@ -30,6 +25,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
+    /// A table of the tasks, and what to type next
     Human,
     /// One object for each run, on a line of its own
     Json,
@@ -37,16 +33,10 @@ enum Format {
     Html,
 }
 
-struct Loaded {
-    history: History,
-    schedule: Schedule,
-    status: Status,
-}
-
 pub fn run(args: &Args) -> Result<Exit, Fatal> {
     let runs = match &args.plan {
-        Some(plan) => vec![of_plan(plan, args.tag.clone())?],
-        None => all(&Project::current())?,
+        Some(plan) => vec![runs::of_plan(plan, args.tag.clone())?],
+        None => runs::all(&Project::current())?,
     };
     match (args.format, &args.task) {
         (Format::Html, Some(_)) => {
@@ -92,68 +82,4 @@ fn only(runs: Vec<Loaded>) -> Result<Loaded, Fatal> {
             _ => Fatal::usage("several plans have been run here", format!("name one: {slugs}")),
         }
     })
-}
-
-fn of_plan(name: &str, tag: Option<String>) -> Result<Loaded, Fatal> {
-    let project = Project::current();
-    let (reading, config) = match PlanArg::named(name.to_owned(), tag).load(&Overrides::default()) {
-        Ok(loaded) => loaded,
-        // A run outlives its plan.
-        Err(_) if !name.contains('/') && journal_path(&project.root, name).exists() => {
-            return of_slug(&project, name);
-        }
-        Err(fatal) => return Err(fatal),
-    };
-    load(&config.project.clone(), &reading.plan.slug, Some((&reading.plan, config)))
-}
-
-fn of_slug(project: &Project, slug: &str) -> Result<Loaded, Fatal> {
-    let journal = Journal::read(&journal_path(&project.root, slug)).map_err(refused)?;
-    let started = journal.and_then(|journal| journal.run.started);
-    let plan = started.map(|started| {
-        PlanArg::named(
-            project.root.join(started.plan).to_string_lossy().into_owned(),
-            Some(slug.into()),
-        )
-    });
-    let loaded = plan
-        .and_then(|plan| plan.load(&Overrides::default()).ok())
-        .filter(|(reading, _)| reading.plan.slug == slug);
-    load(project, slug, loaded.as_ref().map(|(reading, config)| (&reading.plan, config.clone())))
-}
-
-fn all(project: &Project) -> Result<Vec<Loaded>, Fatal> {
-    let folders = fs::read_dir(project.root.join(".harness/runs")).into_iter().flatten().flatten();
-    let mut slugs: Vec<String> =
-        folders.filter_map(|folder| folder.file_name().into_string().ok()).collect();
-    slugs.retain(|slug| journal_path(&project.root, slug).exists());
-    slugs.sort();
-    let runs: Vec<Loaded> =
-        slugs.iter().map(|slug| of_slug(project, slug)).collect::<Result<_, _>>()?;
-    let is_scout =
-        |run: &Loaded| run.status.slug.starts_with("scout-") && run.schedule.units.is_empty();
-    Ok(runs.into_iter().filter(|run| !is_scout(run)).collect())
-}
-
-fn load(project: &Project, slug: &str, plan: Option<(&Plan, Config)>) -> Result<Loaded, Fatal> {
-    // The lock comes first: a run that ends in between then shows as ended, not as interrupted.
-    let repository = Repository::discover(&project.root).ok().flatten();
-    let is_live = repository.is_some_and(|repository| Lock::is_held(&repository.common_dir, slug));
-    let history = History::read(&journal_path(&project.root, slug)).map_err(refused)?;
-    let history = history.ok_or_else(|| {
-        Fatal::usage(
-            format!("`{slug}` has not been run here"),
-            format!("start it with `harness run {slug}`"),
-        )
-    })?;
-    // Digests cover answers, and some of those were given only to the run.
-    let schedule = plan.map_or(Schedule { units: Vec::new() }, |(plan, config)| {
-        Schedule::of(plan, &config.with_answers(history.run.decisions()), false)
-    });
-    let status = Status::new(slug, &history, &schedule, is_live);
-    Ok(Loaded { history, schedule, status })
-}
-
-fn refused(problem: Problem) -> Fatal {
-    Fatal::new(if problem.code == "io" { Exit::Usage } else { Exit::Refused }, problem)
 }

@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use crate::audit::gate::Approval;
+use crate::audit::gate::{Approval, TaskLine};
 use crate::journal::{Run, State, Text};
-use crate::model::Judge;
+use crate::model::{Judge, Unit};
 use crate::preflight::Cleared;
-use crate::source::text::{clip, count, printable};
+use crate::source::text::{clip, count, one_line, printable};
 use crate::status::manual::{self, Answer};
 
 /// GitHub refuses a body of more than 65,536 characters.
@@ -43,38 +43,36 @@ pub fn body(cleared: &Cleared, run: &Run, approval: &Approval, warning: Option<&
     }
     body += "\n## Evidence\n\n*proved*: red before the work, green after. *held*: green both times. *reviewed*: judged by the reviewer.\n";
     for line in approval.tasks() {
-        let Some(unit) = schedule.find(&line.id).map(|index| &schedule.units[index]) else {
-            continue;
-        };
-        let _ = write!(body, "\n### {}: {}\n\n", escaped(&unit.id), escaped(&unit.title));
-        if let (Some(commit), Some(reviewer)) = (&line.commit, &line.reviewer) {
-            let task = run.task(&unit.id);
-            let (calls, usage) = (count(task.dispatches as usize, "agent call"), task.usage);
-            let _ = write!(
-                body,
-                "Commit {commit}, reviewed by {}, after {calls} ({usage}).\n\n",
-                escaped(reviewer)
-            );
-        }
-        body += "| Criterion | Command | Evidence |\n|---|---|---|\n";
-        for found in &line.criteria {
-            let criterion = unit.criteria.iter().find(|criterion| criterion.id == found.id);
-            let (text, command) =
-                match criterion.map(|criterion| (criterion.text.as_str(), &criterion.judge)) {
-                    Some((text, Judge::Command(command))) => {
-                        (if text == command { "" } else { text }, code(command))
-                    }
-                    other => (other.map_or("", |(text, _)| text), String::new()),
-                };
-            let _ = writeln!(
-                body,
-                "| {} {} | {command} | {} |",
-                escaped(&found.id),
-                escaped(text),
-                found.evidence
-            );
+        if let Some(index) = schedule.find(&line.id) {
+            body += &task_section(&schedule.units[index], line, run);
         }
     }
+    within_limit(body)
+}
+
+fn task_section(unit: &Unit, line: &TaskLine, run: &Run) -> String {
+    let mut section = format!("\n### {}: {}\n\n", escaped(&unit.id), escaped(&unit.title));
+    if let (Some(commit), Some(reviewer)) = (&line.commit, &line.reviewer) {
+        let (task, reviewer) = (run.task(&unit.id), escaped(reviewer));
+        let (calls, usage) = (count(task.dispatches as usize, "agent call"), task.usage);
+        section +=
+            &format!("Commit {commit}, reviewed by {reviewer}, after {calls} ({usage}).\n\n");
+    }
+    section += "| Criterion | Command | Evidence |\n|---|---|---|\n";
+    for found in &line.criteria {
+        let criterion = unit.criteria.iter().find(|criterion| criterion.id == found.id);
+        let (text, command) = match criterion.map(|it| (it.text.as_str(), &it.judge)) {
+            Some((text, Judge::Command(command))) if text == command => ("", code(command)),
+            Some((text, Judge::Command(command))) => (text, code(command)),
+            other => (other.map_or("", |(text, _)| text), String::new()),
+        };
+        let (id, text) = (escaped(&found.id), escaped(text));
+        section += &format!("| {id} {text} | {command} | {} |\n", found.evidence);
+    }
+    section
+}
+
+fn within_limit(mut body: String) -> String {
     if body.len() > LONGEST_BODY {
         let end = body[..body.floor_char_boundary(LONGEST_BODY)].rfind('\n').unwrap_or_default();
         body.truncate(end);
@@ -83,9 +81,8 @@ pub fn body(cleared: &Cleared, run: &Run, approval: &Approval, warning: Option<&
     body
 }
 
-fn one_line(text: &str) -> String {
-    let text = Text::from(text);
-    printable(&clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), 300)).into_owned()
+fn shortened(text: &str) -> String {
+    printable(&clip(&one_line(&Text::from(text)), 300)).into_owned()
 }
 
 /// Text that stays text: no markup, no HTML, and no mention that would notify someone.
@@ -98,12 +95,12 @@ fn escaped(text: &str) -> String {
         '@' | '#' => format!("{c}&#8203;"),
         _ => c.to_string(),
     };
-    one_line(text).chars().map(escape).collect::<String>().replace("\\[REDACTED\\]", "[REDACTED]")
+    shortened(text).chars().map(escape).collect::<String>().replace("\\[REDACTED\\]", "[REDACTED]")
 }
 
 /// A code span for a table's cell.
 fn code(text: &str) -> String {
-    let text = one_line(text).replace('|', "\\|");
+    let text = shortened(text).replace('|', "\\|");
     let ticks = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or_default() + 1);
     format!("{ticks} {text} {ticks}")
 }

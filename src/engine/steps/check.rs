@@ -4,7 +4,7 @@ use super::{Job, Report, scope};
 use crate::engine::trial::{Trial, tail};
 use crate::engine::trouble::Trouble;
 use crate::journal::{CheckPassed, CommandOutput, Event, TaskCommitted, Text};
-use crate::model::Judge;
+use crate::model::{Judge, Unit};
 
 /// How much output of all its commands together is kept for the reviewer.
 const OUTPUT_FOR_REVIEW: usize = 96 << 10;
@@ -36,7 +36,19 @@ pub fn check(job: &Job<'_>, candidate: &TaskCommitted) -> Result<Report, Trouble
     }
     notes.extend(trial.vanished.take());
 
-    let shown = job.unit.criteria.iter().filter_map(|criterion| match &criterion.judge {
+    Ok(vec![Event::CheckPassed(CheckPassed {
+        task: job.id(),
+        digest: job.unit.digest.hash.clone(),
+        commit: candidate.commit.clone(),
+        tree: candidate.tree.clone(),
+        commands: output_for_review(job.unit, &mut trial)?,
+        notes: notes.into_iter().map(Text::from).collect(),
+    })]
+    .into())
+}
+
+fn output_for_review(unit: &Unit, trial: &mut Trial) -> Result<Vec<CommandOutput>, Trouble> {
+    let shown = unit.criteria.iter().filter_map(|criterion| match &criterion.judge {
         Judge::Command(command) | Judge::Reviewer(Some(command)) => Some(command.as_str()),
         Judge::Reviewer(None) | Judge::Person => None,
     });
@@ -51,13 +63,5 @@ pub fn check(job: &Job<'_>, candidate: &TaskCommitted) -> Result<Report, Trouble
         let output = format!("{}{ending}", tail(outcome.output.trim_end(), share)).into();
         commands.push(CommandOutput { command: command.into(), output });
     }
-    Ok(vec![Event::CheckPassed(CheckPassed {
-        task: job.id(),
-        digest: job.unit.digest.hash.clone(),
-        commit: candidate.commit.clone(),
-        tree: candidate.tree.clone(),
-        commands,
-        notes: notes.into_iter().map(Text::from).collect(),
-    })]
-    .into())
+    Ok(commands)
 }

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead};
 use std::path::Path;
 
-use crate::config::{Config, Overrides};
+use crate::config::{Config, RUNS};
 use crate::journal::{Journal, Run};
 use crate::lint::{Context, Kind, Report};
 use crate::model::{Schedule, read};
@@ -16,7 +16,7 @@ pub const FILE_NAME: &str = "journal.jsonl";
 
 pub fn check(path: &Path, mut lines: impl BufRead, context: Context) -> io::Result<Report> {
     let place = absolute(path);
-    let is_in_runs = place.ancestors().any(|folder| folder.ends_with(".harness/runs"));
+    let is_in_runs = place.ancestors().any(|folder| folder.ends_with(RUNS));
     let start = lines.fill_buf()?;
     let has = |key: &str| memchr::memmem::find(start, key.as_bytes()).is_some();
     // Other tools keep a file of this name too.
@@ -54,8 +54,5 @@ fn schedule(run: &Run, slug: Option<&str>, config: &Config) -> Result<Schedule, 
     if reading.findings.iter().any(Finding::is_error) {
         return Err("the plan has errors".into());
     }
-    let answered = config
-        .clone()
-        .with_flags(&Overrides { decisions: run.decisions(), ..Overrides::default() });
-    Ok(Schedule::of(&reading.plan, &reading.plan.configure(&answered), false))
+    Ok(run.schedule(&reading.plan, reading.plan.configure(config)))
 }

@@ -176,6 +176,7 @@ pub fn check_declared(config_file: &Arc<SourceFile>, context: Context) -> Report
             )
         };
         report.findings.extend(faults.into_iter().map(fault));
+        report.findings.extend(second_source(name, tool, place));
         match interface(name, tool, context).as_ref() {
             Ok(interface) if tool.complete && !documents.is_empty() => {
                 report.findings.extend(flags::undocumented(
@@ -189,6 +190,15 @@ pub fn check_declared(config_file: &Arc<SourceFile>, context: Context) -> Report
         }
     }
     report
+}
+
+fn second_source(name: &str, tool: &Tool, place: impl Fn(&str) -> Span) -> Option<Finding> {
+    let all = [("help", &tool.help), ("source", &tool.source), ("helpCommand", &tool.help_command)];
+    let mut given = all.into_iter().filter(|(_, value)| value.is_some()).map(|(key, _)| key);
+    let (used, ignored) = (given.next()?, given.next()?);
+    let message =
+        format!("{} has both `{used}` and `{ignored}`, and only `{used}` is read", quoted(name));
+    Some(bad_setting(&place(ignored), message, "keep one of the two"))
 }
 
 /// A tool that was not allowed to run is only skipped; any other that cannot be read is a fault.

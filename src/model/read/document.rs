@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
+use crate::source::text::one_line;
 use crate::source::{Span, Spanned};
 
 pub enum Block {
@@ -112,10 +113,6 @@ impl Fence {
             .next_back()
             .is_some_and(|last| last.starts_with(marks) && last.chars().all(|c| marks.contains(c)))
     }
-}
-
-pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A box at the start of `text`: what is in it, and the text after it.

@@ -82,10 +82,8 @@ const PASSING: [&str; 10] = [
     "ok",
 ];
 const FAILING: [&str; 7] = ["fail", "fails", "failed", "failing", "failure", "failures", "red"];
-const NEGATIONS: [&str; 12] = [
-    "no", "not", "zero", "0", "none", "nothing", "empty", "without", "never", "gone", "absent",
-    "if",
-];
+const NEGATIONS: [&str; 11] =
+    ["no", "not", "zero", "0", "none", "nothing", "empty", "without", "never", "gone", "absent"];
 
 /// Further on, a sentence is usually about what the tests cover.
 const OPENING_WORDS: usize = 16;
@@ -99,7 +97,7 @@ pub fn outcome(text: &str) -> Option<Outcome> {
     let said = |index: usize| {
         let before = &words[index.saturating_sub(3)..index];
         let next = words.get(index + 1).map_or("", String::as_str);
-        let is_negated = has_any(before, &NEGATIONS);
+        let is_negated = has_any(before, &NEGATIONS) || has_any(before, &["if"]);
         match words[index].as_str() {
             word if PASSING.contains(&word) && !is_negated => Some(Outcome::Passes),
             word if FAILING.contains(&word) && has_any(before, &["may", "might"]) => {
@@ -168,7 +166,11 @@ impl Mention {
                 check: Check::Review(shown.then(|| command.clone())),
             }])
         };
-        if only(&[Role::Action, Role::Preparation]) || is_look && !asserts && expected.is_none() {
+        let is_no_check =
+            only(&[Role::Action, Role::Preparation]) || (is_look && !asserts && expected.is_none());
+        let may_exit_non_zero = expects_absence(&script, wording)
+            || (matches!(said, Some(Outcome::Other | Outcome::Fails)) && !is_look);
+        if is_no_check {
             Meaning::Criteria(Vec::new())
         } else if said == Some(Outcome::Fails) && !is_look {
             Meaning::Red(command)
@@ -176,10 +178,7 @@ impl Mention {
             Meaning::Criteria(Vec::new())
         } else if changes_the_repository(&script) || is_by_hand(&step) {
             for_review(false)
-        } else if roles.contains(&Role::History)
-            || expects_absence(&script, wording)
-            || matches!(said, Some(Outcome::Other | Outcome::Fails)) && !is_look
-        {
+        } else if roles.contains(&Role::History) || may_exit_non_zero {
             for_review(true)
         } else {
             let beyond = expected.filter(|text| says_more_than_passing(text)).map(|text| {
@@ -234,7 +233,7 @@ fn makes_a_repository(script: &Script) -> bool {
 fn expects_absence(script: &Script, expected: &str) -> bool {
     let clause = expected.split_once(['(', '—', ';']).filter(|(head, _)| words(head).len() > 1);
     let words = words(clause.map_or(expected, |(head, _)| head));
-    let is_denial = has_any(&words, &NEGATIONS[..11]) && outcome(expected) != Some(Outcome::Passes)
+    let is_denial = has_any(&words, &NEGATIONS) && outcome(expected) != Some(Outcome::Passes)
         || has_any(&words, &["only", "removed"]);
     let is_exit_zero = words.windows(2).any(|pair| pair[0].starts_with("exit") && pair[1] == "0");
     let pipelines = script.all_lists().into_iter().flat_map(|list| &list.pipelines);

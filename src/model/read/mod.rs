@@ -21,6 +21,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use gsd::is_in_phase;
+pub use gsd::summary::summary as gsd_summary;
 pub use locate::locate;
 
 use super::Plan;

@@ -11,7 +11,7 @@ use crate::source::{Finding, Rule, SourceFile, Span, secret};
 use digests::Receipt;
 
 static KIND: Rule = rule!("journal-kind", Error, Never);
-static CHAIN: Rule = rule!("journal-chain", Error, Never);
+pub static CHAIN: Rule = rule!("journal-chain", Error, Always);
 static TORN: Rule = rule!("journal-torn", Warning, Never);
 static TRANSITION: Rule = rule!("journal-transition", Error, Never);
 static UNREVIEWED: Rule = rule!("journal-unreviewed", Error, Never);

@@ -31,75 +31,52 @@ fn join(first: Finding, mut next: Finding) -> Finding {
 }
 
 fn piped(each: &ParsedCommand, script: &Script) -> Option<Finding> {
-    let sets_pipefail = |call: &Call| {
-        call.argv().first() == Some(&"set")
-            && call.argv().contains(&"pipefail")
-            && !call.argv().contains(&"+o")
-    };
-    let guarded_from = script
-        .calls()
-        .find(|call| sets_pipefail(call))
-        .and_then(Call::range)
-        .map_or(usize::MAX, |range| range.start);
     let lists =
         script.all_lists().into_iter().filter(|list| list.can_fail() && !list.in_background);
     let mut pipelines = lists.flat_map(|list| &list.pipelines).map(|(_, pipeline)| pipeline);
     let (pipeline, filter) =
         pipelines.find_map(|pipeline| Some((pipeline, pipeline.masking_filter()?)))?;
-    let range = filter
-        .range()
-        .filter(|range| range.start < guarded_from && !each.command.text.contains("PIPESTATUS"))?;
+    let range = filter.range()?;
+    if pipefail_start(script).is_some_and(|start| start <= range.start)
+        || each.command.text.contains("PIPESTATUS")
+    {
+        return None;
+    }
     let name = filter.argv().first().copied().unwrap_or_default();
     let source = pipeline.stages[0].call().map_or("the command before it".to_owned(), |call| {
-        quoted(
-            &call
-                .words
-                .iter()
-                .take(3)
-                .map(|word| each.text(word.range.clone()))
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
+        let words = call.words.iter().take(3).map(|word| each.text(word.range.clone()));
+        quoted(&words.collect::<Vec<_>>().join(" "))
     });
-    let finding = each.finding(
-        &RULE,
-        Some(range),
-        format!("the pipe to `{name}` drops the exit status of {source}"),
-    );
-    let finding = finding.label("only this status counts");
-    Some(
-        match pipeline
-            .stages
-            .iter()
-            .filter_map(Stage::call)
-            .any(|call| call.argv().first() == Some(&"head"))
-        {
-            // `head` closes the pipe early, and with pipefail that would fail a passing command.
-            true => finding.help("remove the pipe: long output is shortened anyway").fix(
-                Safety::Safe,
-                "remove the pipe",
-                without_filters(each, pipeline),
-            ),
-            false => {
-                let start = script
-                    .lists
-                    .first()
-                    .and_then(|list| list.stages().next()?.call()?.all_words().next());
-                let place = start
-                    .filter(|_| each.command.text.starts_with('#'))
-                    .and_then(|word| each.locate(word.range.clone()));
-                let edit = Edit::new(
-                    place.as_ref().unwrap_or(&each.command.text.span).before(),
-                    "set -o pipefail; ",
-                );
-                finding.help("start the command with `set -o pipefail;`, or remove the pipe").fix(
-                    Safety::Safe,
-                    "set pipefail",
-                    [edit],
-                )
-            }
-        },
-    )
+    let message = format!("the pipe to `{name}` drops the exit status of {source}");
+    let finding = each.finding(&RULE, Some(range), message).label("only this status counts");
+    // `head` closes the pipe early, and with pipefail that would fail a passing command.
+    let mut calls = pipeline.stages.iter().filter_map(Stage::call);
+    Some(if calls.any(|call| call.argv().first() == Some(&"head")) {
+        let finding = finding.help("remove the pipe: long output is shortened anyway");
+        finding.fix(Safety::Safe, "remove the pipe", without_filters(each, pipeline))
+    } else {
+        let finding = finding.help("start the command with `set -o pipefail;`, or remove the pipe");
+        finding.fix(Safety::Safe, "set pipefail", [with_pipefail(each, script)])
+    })
+}
+
+/// Where the script first sets `pipefail`.
+fn pipefail_start(script: &Script) -> Option<usize> {
+    let sets_it = |call: &&Call| {
+        let argv = call.argv();
+        argv.first() == Some(&"set") && argv.contains(&"pipefail") && !argv.contains(&"+o")
+    };
+    Some(script.calls().find(sets_it)?.range()?.start)
+}
+
+/// It goes after any comment with which the command opens.
+fn with_pipefail(each: &ParsedCommand, script: &Script) -> Edit {
+    let start =
+        script.lists.first().and_then(|list| list.stages().next()?.call()?.all_words().next());
+    let place = start
+        .filter(|_| each.command.text.starts_with('#'))
+        .and_then(|word| each.locate(word.range.clone()));
+    Edit::new(place.as_ref().unwrap_or(&each.command.text.span).before(), "set -o pipefail; ")
 }
 
 /// Cuts off the filters with which a pipeline ends, unless one of them writes a file.

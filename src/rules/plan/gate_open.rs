@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Subject;
 use crate::source::rule::rule;
-use crate::source::text::quoted;
+use crate::source::text::{quoted, shell_word};
 use crate::source::{Finding, Rule};
 
 pub static RULE: Rule = rule!("gate-open", Warning, Always);
@@ -28,7 +28,7 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
         } else {
             format!(": {}", quoted(&gate.question))
         };
-        let flag = shlex::try_quote(&gate.id).unwrap_or_default();
+        let flag = shell_word(&gate.id);
         Finding::new(
             &RULE,
             &gate.id.span,

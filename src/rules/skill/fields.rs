@@ -77,7 +77,7 @@ pub fn rename(finding: Finding, entry: &Entry, meant: &str) -> Finding {
     let edit = Edit::new(entry.key.span.clone(), meant);
     finding.help(format!("did you mean `{meant}`?")).fix(
         Safety::Unsafe,
-        format!("Rename it to `{meant}`"),
+        format!("rename it to `{meant}`"),
         [edit],
     )
 }

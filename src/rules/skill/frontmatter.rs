@@ -66,7 +66,7 @@ fn misplaced(file: &Arc<SourceFile>) -> Option<Finding> {
         Finding::new(&FRONTMATTER, &file.head(), message).related(&dashes, "it starts here");
     Some(finding.help("make `---` the very start of the file").fix(
         Safety::Safe,
-        "Move the frontmatter to the top",
+        "move the frontmatter to the top",
         edits,
     ))
 }
@@ -100,5 +100,5 @@ fn pasted_table(file: &Arc<SourceFile>) -> Option<Finding> {
     let message = format!("the frontmatter was pasted as a rendered table; {EFFECT}");
     let finding = Finding::new(&FRONTMATTER, &file.span_of(lines.first()?), message);
     let finding = finding.help("write the fields as YAML between two `---` lines");
-    Some(finding.fix(Safety::Unsafe, "Turn the table into frontmatter", [Edit::new(table, block)]))
+    Some(finding.fix(Safety::Unsafe, "turn the table into frontmatter", [Edit::new(table, block)]))
 }

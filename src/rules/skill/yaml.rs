@@ -77,7 +77,7 @@ fn cramped(block: &Span) -> Option<Finding> {
         Finding::new(&rule::SYNTAX, &block.file().span_of(key), message).help("add the space");
     Some(finding.fix(
         Safety::Safe,
-        "Add the space",
+        "add the space",
         [Edit::new(block.file().span_of(rest).before(), " ")],
     ))
 }
@@ -209,7 +209,7 @@ fn unquoted(written: &Written) -> Option<Finding> {
 /// Offers to put the value in quotes.
 pub fn quote(finding: Finding, value: &Span, safety: Safety) -> Finding {
     let edit = Edit::new(value.clone(), in_quotes(&intended(value.text())));
-    finding.help("put the whole value in quotes").fix(safety, "Quote the value", [edit])
+    finding.help("put the whole value in quotes").fix(safety, "quote the value", [edit])
 }
 
 /// JSON's escapes are YAML's too.

@@ -8,7 +8,7 @@ use crate::journal::{Evidence, State};
 use crate::source::text;
 use crate::status::RunState;
 use crate::status::manual::Answer;
-use crate::status::story::{moment, span};
+use crate::status::story::{length_of_time, moment};
 
 pub fn header(f: &mut Formatter, page: &Page) -> fmt::Result {
     let (run, state) = (&page.history.run, page.status.state);
@@ -59,7 +59,7 @@ pub fn figures(f: &mut Formatter, page: &Page) -> fmt::Result {
     let figures = [
         ("Tasks done", of(done, stories.len()), meter(page)),
         ("Criteria met", of(met, criteria), format!("{proved} red, then green")),
-        ("Running time", span(page.clock.total()), text::count(calls, "agent call")),
+        ("Running time", length_of_time(page.clock.total()), text::count(calls, "agent call")),
         (
             "Tokens",
             amount(usage.input.saturating_add(usage.output)),

@@ -14,7 +14,7 @@ use super::Page;
 use super::clock::Clock;
 use super::markup::{Safe, clipped, legend, section, task_link};
 use crate::journal::{Activity, Event, Span};
-use crate::status::story::span;
+use crate::status::story::length_of_time;
 
 /// Seconds between the marks of the axis.
 const STEPS: [u32; 14] = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200];
@@ -190,9 +190,11 @@ fn attributes(what: &Span, end: Timestamp) -> String {
     });
     let (mark, ending) = failure.map_or(("", String::new()), |why| (" flawed", format!(": {why}")));
     let commands = what.commands.iter().map(|(_, ran)| {
-        let time = span(Duration::from_millis(ran.milliseconds).try_into().unwrap_or_default());
+        let time =
+            length_of_time(Duration::from_millis(ran.milliseconds).try_into().unwrap_or_default());
         format!("\n{}, {time}: {}", Safe(&ran.result), clipped(&ran.command, 80))
     });
-    let (time, commands) = (span(end.duration_since(what.start)), commands.collect::<String>());
+    let (time, commands) =
+        (length_of_time(end.duration_since(what.start)), commands.collect::<String>());
     format!("class=\"{class}{mark}\" title=\"{}, {time}{ending}{commands}\"", Safe(name))
 }

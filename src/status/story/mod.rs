@@ -199,7 +199,7 @@ impl Call<'_> {
     /// How long it took and what it used.
     pub fn expense(&self) -> String {
         match self.duration {
-            Some(duration) => format!("{}, {}", span(duration), self.usage),
+            Some(duration) => format!("{}, {}", length_of_time(duration), self.usage),
             None => "not finished".into(),
         }
     }
@@ -218,7 +218,7 @@ impl Call<'_> {
 }
 
 /// A length of time, in its two largest units.
-pub fn span(duration: SignedDuration) -> String {
+pub fn length_of_time(duration: SignedDuration) -> String {
     match duration.as_secs().max(0) {
         0..10 => format!("{:.1} s", duration.as_secs_f64().max(0.0)),
         seconds @ ..60 => format!("{seconds} s"),

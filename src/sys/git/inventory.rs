@@ -1,4 +1,4 @@
-//! For `scout` and `probe`: a scratch repository, and lists that write not even an object.
+//! Lists of what a repository holds, made without writing even an object.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -7,22 +7,6 @@ use super::command::{fields, line, path};
 use super::{Git, GitError};
 
 impl Git {
-    /// Makes the folder a repository whose one commit holds its files, whatever the user's own
-    /// hooks and signing. Wrappers that commit find an identity there.
-    pub fn start_repository(&self) -> Result<(), GitError> {
-        self.call("init").args(["--quiet", "--template="]).run()?;
-        let settings = [
-            ("user.name", "harness"),
-            ("user.email", "harness@localhost"),
-            ("commit.gpgSign", "false"),
-        ];
-        for (key, value) in settings {
-            self.call("config").args([key, value]).run()?;
-        }
-        self.call("add").args(["--all", "--force"]).run()?;
-        self.call("commit").args(["--quiet", "--message", "Start"]).run()
-    }
-
     /// The entries of the index and their flags, without the file times that git caches in it.
     pub fn index_content(&self) -> Result<Vec<u8>, GitError> {
         self.call("ls-files").args(["--stage", "-v", "-z"]).bytes()

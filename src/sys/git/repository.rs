@@ -81,6 +81,22 @@ fn without_submodules(config: &str) -> String {
 }
 
 impl Git {
+    /// Makes the folder a repository whose one commit holds its files, whatever the user's own
+    /// hooks and signing. Wrappers that commit find an identity there.
+    pub fn start_repository(&self) -> Result<(), GitError> {
+        self.call("init").args(["--quiet", "--template="]).run()?;
+        let settings = [
+            ("user.name", "harness"),
+            ("user.email", "harness@localhost"),
+            ("commit.gpgSign", "false"),
+        ];
+        for (key, value) in settings {
+            self.call("config").args([key, value]).run()?;
+        }
+        self.call("add").args(["--all", "--force"]).run()?;
+        self.call("commit").args(["--quiet", "--message", "Start"]).run()
+    }
+
     /// The version of git, if it is too old for the engine.
     pub fn outdated_version(&self) -> Result<Option<String>, GitError> {
         let said = line(&self.call("version").bytes()?);

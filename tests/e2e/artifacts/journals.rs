@@ -62,7 +62,7 @@ fn each_alteration_is_one_finding() {
         (set("task.checkpoint", json!({"tree": 7})), "schema"),
         (set("run.complete", json!({"formatVersion": 2})), "format-version"),
         (set("run.complete", json!({"landMode": "x".repeat(1 << 20)})), "limit"),
-        (set("run.complete", json!({"landMode": token})), "secret"),
+        (set("task.prepared", json!({"worktree": token})), "secret"),
         (format!("{original}not json\n"), "syntax"),
         (
             altered(&records, "done", |record| {

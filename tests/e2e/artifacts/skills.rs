@@ -150,6 +150,7 @@ fn fixes_leave_a_clean_skill_and_keep_its_line_ends() {
         (described("Sorts\n  notes #b"), true, described("\"Sorts notes #b\"")),
         (described("\"a\" or \"b\""), true, described(r#""\"a\" or \"b\"""#)),
         (described("\n  Sorts.\n  Use when: x"), true, described("\n  \"Sorts. Use when: x\"")),
+        (described("Sorts: \u{7f}"), true, described(r#""Sorts: \u007f""#)),
         (skill(&HEAD.replacen(": ", ":", 1), ""), true, skill(HEAD, "")),
         (described("Counts # of notes"), false, described("\"Counts # of notes\"")),
         (with_field("argument-hint: [a] [b]"), true, with_field("argument-hint: \"[a] [b]\"")),
@@ -170,6 +171,14 @@ fn fixes_leave_a_clean_skill_and_keep_its_line_ends() {
         scratch.harness(&["lint", "--fix", "--unsafe-fixes", "--deny-warnings"]).exits(0);
         assert_eq!(scratch.read(SKILL), after);
     }
+}
+
+#[test]
+fn a_fix_that_mends_nothing_is_not_piled_on_itself() {
+    let (scratch, before) = (Scratch::new(), described("Sorts \u{ffff}"));
+    scratch.write(SKILL, &before);
+    scratch.harness(&["lint", "--fix"]).exits(1);
+    assert!(scratch.read(SKILL).len() <= before.len() + 2, "{}", scratch.read(SKILL));
 }
 
 #[test]

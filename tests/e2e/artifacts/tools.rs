@@ -83,3 +83,11 @@ fn another_product_may_be_called_harness() {
     scratch.write(SKILL, skill(HEAD, "`harness deploy --preset x`"));
     assert_eq!(marked(&scratch, &[]), NOTHING);
 }
+
+#[test]
+fn a_second_source_of_flags_is_a_fault() {
+    let scratch = declaring(json!({"runplan": {"help": "help.txt", "source": "runplan.py"}}));
+    let findings = scratch.lint(&[]);
+    assert_eq!(findings.len(), 1);
+    assert_contains(text(&findings[0], "message"), "only `help` is read");
+}

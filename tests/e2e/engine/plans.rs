@@ -87,3 +87,15 @@ fn set_up_and_gates_first_apply_after_the_bootstrap_task() {
     p.run(&[], 0);
     assert_eq!(p.git(&["diff", "--name-only", "trunk@{1}", "trunk"]), "Makefile\na.txt\nb.txt");
 }
+
+#[test]
+fn an_answer_to_nothing_is_a_warning() {
+    let p = Project::new();
+    let look = json!({"acceptance": [{"id": "look", "text": "It looks right.", "manual": true}]});
+    p.tasks(json!({}), &[task("a", look)]);
+    let notes = |answer| p.harness(&["preflight", "p", "--decide", answer]).exits(0).stderr;
+    assert_contains(&notes("a/lok=yes"), "did you mean `a/look`?");
+    for answer in ["a/look=yes", "look=yes", "a=yes"] {
+        assert!(!notes(answer).contains("warning"));
+    }
+}

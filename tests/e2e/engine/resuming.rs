@@ -88,6 +88,11 @@ fn a_damaged_journal_is_refused_until_fresh(p: &Project) {
         (p.git(&["rev-parse", "harness/p"]), p.read(JOURNAL).replacen("small", "large", 1));
     p.write(JOURNAL, &damaged);
     assert_contains(&p.run(&[], 3).stderr, "--fresh");
+    assert_contains(&p.harness(&["preflight", "p"]).exits(1).stdout, "journal-chain");
+    p.harness(&["preflight", "p", "--fresh"]).exits(0);
+    for command in ["status", "tick"] {
+        p.harness(&[command, "p"]).exits(3);
+    }
     p.run(&["--fresh"], 0);
     let archived = &p.records("run.archived")[0];
     assert_eq!(p.read(archived["journal"].as_str().unwrap()), damaged);

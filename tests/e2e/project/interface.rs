@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::support::{Scratch, project};
+use crate::engine::fixture::Project;
+use crate::support::{Scratch, project, task};
 
 #[test]
 fn the_command_line() {
@@ -61,6 +62,39 @@ fn the_keys_of_every_format() {
             let schema: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
             jsonschema::meta::validate(&schema).unwrap();
             names(&schema, format, &mut found);
+        }
+    }
+    insta::assert_snapshot!(Vec::from_iter(found).join("\n"));
+}
+
+/// Each key with the path to it, and the type of what it holds.
+fn shape(value: &Value, place: &str, found: &mut BTreeSet<String>) {
+    match value {
+        Value::Object(fields) => {
+            fields.iter().for_each(|(key, inner)| shape(inner, &format!("{place}.{key}"), found));
+        }
+        Value::Array(items) if !items.is_empty() => {
+            items.iter().for_each(|item| shape(item, &format!("{place}[]"), found));
+        }
+        Value::Array(_) => _ = found.insert(format!("{place}: list")),
+        Value::String(_) => _ = found.insert(format!("{place}: string")),
+        Value::Number(_) => _ = found.insert(format!("{place}: number")),
+        Value::Bool(_) => _ = found.insert(format!("{place}: boolean")),
+        Value::Null => _ = found.insert(format!("{place}: null")),
+    }
+}
+
+#[test]
+fn the_json_that_has_no_schema() {
+    let p = Project::new();
+    p.agent("b:review:*) reject 'No.' ;;");
+    let member = json!({"group": "g", "steps": ["Write it."]});
+    p.tasks(json!({}), &[task("a", member), task("b", json!({"deps": ["a"]}))]);
+    p.run(&[], 1);
+    let mut found = BTreeSet::new();
+    for command in [&["explain"][..], &["graph", "p"], &["rehearse", "p"], &["status", "p"]] {
+        for value in p.harness(&[command, &["--format", "json"]].concat()).exits(0).json_lines() {
+            shape(&value, command[0], &mut found);
         }
     }
     insta::assert_snapshot!(Vec::from_iter(found).join("\n"));

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::engine::fixture::Project;
 use crate::support::{BINARY, Output, Scratch, assert_contains, project};
 
 fn pages() -> impl Iterator<Item = (PathBuf, String)> {
@@ -65,4 +66,21 @@ fn the_readme_shows_what_its_first_command_prints() {
         scratch.command(BINARY).current_dir(project("")).args(["lint", "fixtures/sample"]),
     );
     assert_contains(&output.exits(1).stdout, shown);
+}
+
+/// The page's own commands, in order, with a scripted agent in place of a CLI.
+#[test]
+fn the_first_run_lands() {
+    let p = Project::new();
+    p.agent("1:implement:*) echo '## Unreleased' > CHANGELOG.md; finish ;;");
+    p.write(p.home.join(".harness/config.json"), r#"{"preset": "scripted"}"#);
+    let page = std::fs::read_to_string(project("docs/first-run.md")).unwrap();
+    for fence in page.split("```").skip(1).step_by(2) {
+        let (info, body) = fence.split_once('\n').unwrap();
+        match info.split_once(' ') {
+            Some((_, path)) => _ = p.write(path, body),
+            None => body.lines().for_each(|command| _ = p.type_in(command, 0)),
+        }
+    }
+    assert_eq!(p.read("CHANGELOG.md"), "## Unreleased\n");
 }

@@ -56,6 +56,14 @@ pub fn read(file: &Arc<SourceFile>, siblings: &Siblings, files: &Files) -> Readi
     super::finish(plan, outline)
 }
 
+/// The ids that a leaf, or any item above it, depends on.
+fn stated_dependencies<'a>(leaf: &'a Item, above: &[&'a Item]) -> Vec<&'a str> {
+    let stated =
+        above.iter().chain([&leaf]).flat_map(|item| field(item, &["depends on", "depends"]));
+    let is_own = |id: &str| ancestors(leaf.id).any(|own| own == id);
+    stated.filter(|id| !requirements::is_named(id) && !is_own(id)).collect()
+}
+
 fn add_items(plan: &mut Plan, outline: &mut Outline) {
     let file = outline.file;
     // Children are not always indented, so only the ids show who belongs to whom.
@@ -81,20 +89,18 @@ fn add_items(plan: &mut Plan, outline: &mut Outline) {
         task.is_optional |=
             above.iter().any(|parent| parent.own_box.is_some_and(|own| own.is_starred));
         task.claims.extend(files_in_bullets(leaf));
-        let is_first_of =
-            |parent: &&&Item| members.get(parent.id).and_then(|all| all.first()) == Some(&index);
-        above.iter().filter(is_first_of).for_each(|parent| inherit_work(task, parent));
-        let stated =
-            above.iter().chain([leaf]).flat_map(|item| field(item, &["depends on", "depends"]));
-        for id in stated
-            .filter(|id| !requirements::is_named(id) && !ancestors(leaf.id).any(|own| own == *id))
-        {
-            let named = members
-                .get(id)
-                .map_or(vec![id], |all| all.iter().map(|&each| leaves[each].id).collect());
-            task.deps.extend(
-                named.into_iter().map(|each| Spanned::new(each.to_owned(), file.span_of(id))),
-            );
+        for parent in &above {
+            if members.get(parent.id).and_then(|all| all.first()) == Some(&index) {
+                inherit_work(task, parent);
+            }
+        }
+        for id in stated_dependencies(leaf, &above) {
+            let all_of = |tasks: &Vec<usize>| {
+                outline.links.to(tasks).iter().map(|&each| leaves[each].id).collect()
+            };
+            let named = members.get(id).map_or(vec![id], all_of);
+            task.deps
+                .extend(named.iter().map(|each| Spanned::new(each.to_string(), file.span_of(id))));
         }
     }
     let group = |parent: &&Item| Group {

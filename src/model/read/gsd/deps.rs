@@ -14,46 +14,61 @@ fn numbers(name: &str) -> Vec<String> {
     numbers.map(|number| number.trim_start_matches('0').to_owned()).collect()
 }
 
+struct Phase<'a> {
+    folder: &'a Path,
+    numbers: Vec<String>,
+    /// Each plan's id, with its numbers.
+    plans: Vec<(String, Vec<String>)>,
+}
+
+enum Named<'a> {
+    Plan(&'a str),
+    OtherPhase,
+    Unknown,
+}
+
 /// Spells each dependency as its plan's id, and drops those on other phases. The rest stay as
 /// written, to be reported as unknown.
 pub fn resolve(tasks: &mut [Task], folder: &Path) {
-    let plans: Vec<(String, Vec<String>)> =
-        tasks.iter().map(|task| (task.id.value.clone(), numbers(&task.id))).collect();
-    let phase = numbers(&name_of(&absolute(folder)));
+    let plans = tasks.iter().map(|task| (task.id.value.clone(), numbers(&task.id))).collect();
+    let phase = Phase { folder, numbers: numbers(&name_of(&absolute(folder))), plans };
     for task in tasks {
-        task.deps.retain_mut(|dep| {
-            let name = dep.rsplit('/').next().unwrap_or(dep).to_ascii_lowercase();
-            let wanted = numbers(&name);
-            let names_a_phase = wanted.len() == 1 && name.starts_with("phase");
-            // A bare `01` in the first plan of phase 2 means phase 1.
-            let is_itself =
-                |id: &str| id == *task.id && wanted.len() == 1 && is_earlier(&wanted, &phase);
-            let exact = plans.iter().find(|(id, _)| id.eq_ignore_ascii_case(&name));
-            let found = exact.or_else(|| {
-                plans.iter().find(|(id, own)| {
-                    let in_full = [&phase[..], own].concat();
-                    !wanted.is_empty()
-                        && !names_a_phase
-                        && !is_itself(id)
-                        && (*own == wanted
-                            || in_full == wanted
-                            || wanted.len() == 1 && own.ends_with(&wanted))
-                })
-            });
-            match found {
-                Some((id, _)) => dep.value.clone_from(id),
-                None if names_a_phase
-                    || is_itself(&task.id)
-                        && plans
-                            .iter()
-                            .any(|(id, own)| *id == *task.id && own.ends_with(&wanted)) =>
-                {
-                    return false;
-                }
-                None => return !is_elsewhere(&name, &wanted, &phase, folder),
+        task.deps.retain_mut(|dep| match phase.named(dep, &task.id) {
+            Named::Plan(id) => {
+                dep.value = id.to_owned();
+                true
             }
-            true
+            Named::OtherPhase => false,
+            Named::Unknown => true,
         });
+    }
+}
+
+impl Phase<'_> {
+    /// What the plan `asker` means by `written`.
+    fn named(&self, written: &str, asker: &str) -> Named<'_> {
+        let name = written.rsplit('/').next().unwrap_or(written).to_ascii_lowercase();
+        if let Some((id, _)) = self.plans.iter().find(|(id, _)| id.eq_ignore_ascii_case(&name)) {
+            return Named::Plan(id);
+        }
+        let wanted = numbers(&name);
+        let is_bare = wanted.len() == 1;
+        if is_bare && name.starts_with("phase") {
+            return Named::OtherPhase;
+        }
+        let fits = |own: &[String]| {
+            let is_whole = own == wanted || [&self.numbers, own].concat() == wanted;
+            (is_whole && !wanted.is_empty()) || (is_bare && own.ends_with(&wanted))
+        };
+        // A bare `01` in the first plan of phase 2 means phase 1.
+        let may_be_a_phase = is_bare && is_earlier(&wanted, &self.numbers);
+        let fitting = || self.plans.iter().filter(|(_, own)| fits(own)).map(|(id, _)| id.as_str());
+        match fitting().find(|id| !(may_be_a_phase && *id == asker)) {
+            Some(id) => Named::Plan(id),
+            None if fitting().next().is_some() => Named::OtherPhase,
+            None if is_elsewhere(&name, &wanted, &self.numbers, self.folder) => Named::OtherPhase,
+            None => Named::Unknown,
+        }
     }
 }
 

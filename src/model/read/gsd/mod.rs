@@ -4,6 +4,7 @@ mod deps;
 mod front;
 mod headings;
 mod steps;
+pub mod summary;
 mod tags;
 
 use std::path::{Path, PathBuf};

@@ -4,11 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::tags::{Element, Region};
-use crate::model::read::document::one_line;
 use crate::model::read::paths;
 use crate::model::read::prose::{self, Setting};
 use crate::model::{Check, Claim, ClaimKind, Criterion, Gate, Step, Task};
-use crate::source::text::quoted;
+use crate::source::text::{one_line, quoted};
 use crate::source::{Finding, Severity, SourceFile, Spanned, rule};
 
 const MANUAL_TAGS: [&str; 3] = ["manual", "human-check", "human"];

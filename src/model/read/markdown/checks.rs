@@ -1,12 +1,12 @@
 //! Collects a task's commands with their expectations, and its other acceptance sentences.
 
-use crate::model::read::document::{Fence, Prose, one_line};
+use crate::model::read::document::{Fence, Prose};
 use crate::model::read::expectation::{
     Meaning, Mention, Outcome, has_any, looks_like_command, outcome, words,
 };
 use crate::model::{Command, Criterion};
 use crate::source::Spanned;
-use crate::source::text::strip_prefix_ignoring_case;
+use crate::source::text::{one_line, strip_prefix_ignoring_case};
 
 #[derive(Default)]
 pub struct Checks {

@@ -5,11 +5,11 @@
 use super::command::{Phrase, Setting, bare, gate, sentence};
 use super::{part, uncommented};
 use crate::model::Criterion;
-use crate::model::read::document::{checkbox, one_line};
+use crate::model::read::document::checkbox;
 use crate::model::read::expectation::{Outcome, looks_like_command, outcome};
 use crate::model::shell::{self, Role};
 use crate::source::Spanned;
-use crate::source::text::{range_in, strip_prefix_ignoring_case};
+use crate::source::text::{one_line, range_in, strip_prefix_ignoring_case};
 
 /// In lines. Each further one parses the statement again.
 const LONGEST_STATEMENT: usize = 40;

@@ -1,14 +1,13 @@
 //! Reads one sentence as criteria. A command in it is a gate only if it is meant to exit 0.
 
 use super::{code_spans, is_look, part};
-use crate::model::read::document::one_line;
 use crate::model::read::expectation::{
     Meaning, Mention, Outcome, has_any, looks_like_command, outcome, words,
 };
 use crate::model::shell::{self, Call, Role, Script};
 use crate::model::{Check, Command, Criterion};
 use crate::source::Spanned;
-use crate::source::text::{is_listed, range_in, strip_prefix_ignoring_case};
+use crate::source::text::{is_listed, one_line, range_in, strip_prefix_ignoring_case};
 
 /// Where a sentence stands, which decides how readily a command in it is taken for a check.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -130,3 +130,21 @@ fn an_echo_of_the_prompt_is_no_reply() {
     }
     assert_eq!(tried, 2, "Pi and Gemini echo the prompt");
 }
+
+#[test]
+fn an_effort_is_split_off_only_where_it_cannot_be_part_of_the_name() {
+    for (adapter, bound, stated, name, effort) in [
+        (BuiltIn::Codex, "gpt-5.5-high", None, "gpt-5.5", Some("high")),
+        (BuiltIn::Codex, "gpt-5.1-codex-max", None, "gpt-5.1-codex-max", None),
+        (BuiltIn::Codex, "odd-low", Some("high"), "odd-low", Some("high")),
+        (BuiltIn::Claude, "opus-xhigh", None, "opus", Some("xhigh")),
+        (BuiltIn::Pi, "openai/gpt-5.5-low", None, "openai/gpt-5.5", Some("low")),
+        (BuiltIn::Pi, "mistral/mistral-medium", None, "mistral/mistral-medium", None),
+        (BuiltIn::Cursor, "gpt-5.5-high", None, "gpt-5.5-high", None),
+    ] {
+        let (model, stated) = (Some(bound.into()), stated.map(String::from));
+        let model =
+            Cli::of(adapter).model(&Binding { adapter: adapter.into(), model, effort: stated });
+        assert_eq!((model.name.as_deref(), model.effort.as_deref()), (Some(name), effort));
+    }
+}
