@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::config::{Config, RuleSetting};
 use crate::rules::unused_allow;
-use crate::source::{Allow, Blocks, Finding, Severity, secret};
+use crate::source::{Allow, Blocks, Finding, Related, Severity, secret};
 
 /// Finds the allows over a finding without trying each of a large plan's.
 struct Allows<'a> {
@@ -124,7 +124,7 @@ fn mask(finding: &mut Finding) {
 
 fn absorb(first: &mut Finding, mut next: Finding) {
     let message = if next.message == first.message { "and here".to_owned() } else { next.message };
-    first.related.push(crate::source::Related { span: next.span, message });
+    first.related.push(Related { span: next.span, message });
     first.related.append(&mut next.related);
     match (&mut first.fix, next.fix) {
         (Some(fix), Some(more)) => {

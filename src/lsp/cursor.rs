@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::source::Span;
+use crate::source::{Span, json};
 
 pub struct Cursor {
     /// The keys that lead here. A list adds none, and a key under the cursor is not among them.
@@ -132,7 +132,7 @@ impl Cursor {
         let has_opening = whole.get(..word.start).is_some_and(|before| before.ends_with('"'));
         let has_closing = whole.get(word.end..).is_some_and(|after| after.starts_with('"'));
         let quote = |is_there: bool| if is_there { "" } else { "\"" };
-        let text = crate::source::json::escape(text);
+        let text = json::escape(text);
         format!("{}{text}{}", quote(has_opening), quote(has_opening && has_closing))
     }
 }

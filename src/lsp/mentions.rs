@@ -5,7 +5,7 @@ use gen_lsp_types::Location;
 use super::places::Places;
 use super::workspace::View;
 use crate::model::Plan;
-use crate::source::{Span, Spanned};
+use crate::source::{Span, Spanned, json};
 
 /// Tasks and gates may share an id.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,7 +34,7 @@ impl Mention<'_> {
     pub fn spelling(&self) -> Option<Span> {
         let (text, id) =
             (self.span.text().to_ascii_lowercase(), self.name.id().to_ascii_lowercase());
-        if text == id || text == crate::source::json::escape(&id) {
+        if text == id || text == json::escape(&id) {
             return Some(self.span.clone());
         }
         let id = id.trim_start_matches('0');

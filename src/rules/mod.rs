@@ -10,6 +10,7 @@ pub mod secret;
 pub mod skill;
 pub mod unused_allow;
 
+use crate::source::text::nearest;
 use crate::source::{Rule, rule};
 
 static ANY_FILE: &[&Rule] = &[
@@ -41,7 +42,7 @@ pub fn find(id: &str) -> Option<&'static Rule> {
 
 /// The next step for someone who wrote an id that no rule has.
 pub fn suggest(id: &str) -> String {
-    match crate::source::text::nearest(id, all().map(|rule| rule.id)) {
+    match nearest(id, all().map(|rule| rule.id)) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => "`harness explain` lists the rules".to_owned(),
     }

@@ -12,7 +12,7 @@ pub use report::Report;
 pub use verdict::{Decision, Verdict};
 
 use crate::checks::{Baseline, CheckError, Runner};
-use crate::config::Config;
+use crate::config::{CONFIG_FILE, Config};
 use crate::model::read::Reading;
 use crate::source::{Problem, text};
 use crate::sys::git::{Oid, Repository};
@@ -75,7 +75,7 @@ fn patched_commit(request: &Request) -> Result<Option<Oid>, CheckError> {
     let not_work: Vec<PathBuf> = plan_files
         .chain(request.driver_files.iter().map(PathBuf::as_path))
         .filter_map(|file| Some(file.canonicalize().ok()?.strip_prefix(git.dir()).ok()?.into()))
-        .chain([".harness", crate::config::CONFIG_FILE].map(PathBuf::from))
+        .chain([".harness", CONFIG_FILE].map(PathBuf::from))
         .collect();
     let changes = git.changes(request.base, &tree)?;
     if changes.iter().all(|change| not_work.iter().any(|path| change.path.starts_with(path))) {

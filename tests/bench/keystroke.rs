@@ -22,15 +22,28 @@ pub fn run(bench: &Bench) {
         let plan = plan(bytes);
         let parse =
             || black_box(Parser::new_ext(&plan, Options::ENABLE_TABLES).into_offset_iter().count());
-        let [bare, _] = percentiles((0..keystrokes).map(|_| timed(parse)).collect());
+        let [hot, _] = percentiles((0..keystrokes).map(|_| timed(parse)).collect());
+        let bare = percentiles((0..keystrokes).map(|_| after_a_pause(parse)).collect());
         let own = percentiles(type_into(&scratch, &plan, keystrokes));
         let name = format!("{name}, {} KB", plan.len() / 1000);
-        for (percentile, own) in ["median", "99th percentile"].into_iter().zip(own) {
-            let figures =
-                format!("{own:>9.2?}  {:.1}x the median bare parse ({bare:.2?})", ratio(own, bare));
-            row(&format!("{name}, {percentile}"), figures);
+        for (percentile, (own, bare)) in
+            ["median", "99th percentile"].iter().zip(own.into_iter().zip(bare))
+        {
+            let (alike, tight) = (ratio(own, bare), ratio(own, hot));
+            row(
+                &format!("{name}, {percentile}"),
+                format!(
+                    "{own:>9.2?}  {alike:.1}x that of a bare parse, {tight:.1}x a parse in a tight loop"
+                ),
+            );
         }
     }
+}
+
+/// Even the fastest typist leaves the machine a moment, in which its caches cool.
+fn after_a_pause<T>(work: impl FnOnce() -> T) -> Duration {
+    std::thread::sleep(Duration::from_millis(5));
+    timed(work)
 }
 
 fn percentiles(mut times: Vec<Duration>) -> [Duration; 2] {
@@ -81,9 +94,7 @@ fn type_into(scratch: &Scratch, plan: &str, keystrokes: usize) -> Vec<Duration> 
         let change = json!({"range": {"start": at(0), "end": at(removed)}, "text": typed});
         let params =
             json!({"textDocument": {"uri": uri, "version": number}, "contentChanges": [change]});
-        // Even the fastest typist leaves the server a moment to tidy up.
-        std::thread::sleep(Duration::from_millis(5));
-        timed(|| assert_eq!(findings_after("didChange", params), expected))
+        after_a_pause(|| assert_eq!(findings_after("didChange", params), expected))
     };
     let times = (1..=keystrokes).map(keystroke).collect();
     drop(input);

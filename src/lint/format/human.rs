@@ -9,7 +9,7 @@ use codespan_reporting::diagnostic::{Diagnostic, Label, LabelStyle};
 use codespan_reporting::files::{self, Files};
 use codespan_reporting::term::{self, Config, termcolor::Buffer};
 
-use crate::source::text::{clip, printable};
+use crate::source::text::{clip, printable, printable_lines};
 use crate::source::{Finding, Position, Safety, Span, secret};
 
 const MAX_RELATED: usize = 6;
@@ -176,7 +176,7 @@ impl Window {
 }
 
 fn escaped(text: &str) -> String {
-    crate::source::text::printable_lines(text).into_owned()
+    printable_lines(text).into_owned()
 }
 
 struct Excerpts(Vec<Excerpt>);

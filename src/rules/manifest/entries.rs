@@ -1,5 +1,6 @@
 //! Finds the words of a manifest that may name a file, in any text format, leaving out comments.
 
+use crate::source::text::range_in;
 use std::path::Path;
 
 /// A word that may name a file.
@@ -247,9 +248,7 @@ impl<'a> Scanner<'a> {
 
     /// The text between an earlier entry and the current place.
     fn gap_after(&self, earlier: &str) -> &'a str {
-        self.text
-            .get(crate::source::text::range_in(self.text, earlier).end..self.offset())
-            .unwrap_or_default()
+        self.text.get(range_in(self.text, earlier).end..self.offset()).unwrap_or_default()
     }
 
     fn add(&mut self, text: &'a str, form: Form) {

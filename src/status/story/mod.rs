@@ -11,6 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 pub use happening::{Happening, Tone};
 pub use plain::render;
 
+use crate::agents::transcript_path;
 use crate::journal::{
     CommandOutput, CriterionEvidence, DispatchStarted, Event, Evidence, History, Record, State,
     Task, Totals,
@@ -208,10 +209,7 @@ impl Call<'_> {
     pub fn files(&self) -> Vec<(&'static str, PathBuf)> {
         let folder = self.dispatch.folder.iter();
         let files = folder.flat_map(|folder| {
-            [
-                ("prompt", folder.join("prompt.md")),
-                ("transcript", crate::agents::transcript_path(folder)),
-            ]
+            [("prompt", folder.join("prompt.md")), ("transcript", transcript_path(folder))]
         });
         files.collect()
     }

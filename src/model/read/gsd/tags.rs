@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::source::Span;
+use crate::source::text::range_in;
 
 /// A stretch of a file, and the same in lower case.
 #[derive(Clone, Copy)]
@@ -93,10 +94,8 @@ impl<'a> Region<'a> {
 
     /// The stretches between some of its elements.
     pub fn without(self, elements: &[Element]) -> Vec<&'a str> {
-        let mut holes: Vec<_> = elements
-            .iter()
-            .map(|each| crate::source::text::range_in(self.text, each.whole))
-            .collect();
+        let mut holes: Vec<_> =
+            elements.iter().map(|each| range_in(self.text, each.whole)).collect();
         holes.sort_by_key(|hole| hole.start);
         let starts = std::iter::once(0).chain(holes.iter().map(|hole| hole.end));
         let ends = holes.iter().map(|hole| hole.start).chain([self.text.len()]);
