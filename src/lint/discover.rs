@@ -1,7 +1,9 @@
 //! Walks folders for the files that may be worth linting.
 
 use std::collections::{HashSet, VecDeque};
+use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -51,7 +53,7 @@ pub struct Walk<'a> {
 #[derive(Default)]
 struct Progress {
     /// Real paths, so that no folder is walked twice through links.
-    visited: HashSet<PathBuf>,
+    visited: HashSet<OsString>,
     excluded: usize,
 }
 
@@ -88,7 +90,12 @@ impl Walk<'_> {
         found: &mut Vec<PathBuf>,
     ) -> Vec<PathBuf> {
         let real = top.canonicalize().unwrap_or_else(|_| top.to_owned());
-        if !progress.lock().unwrap_or_else(PoisonError::into_inner).visited.insert(real.clone()) {
+        if !progress
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .visited
+            .insert(real.clone().into())
+        {
             self.report
                 .unsure
                 .push(format!("{}: a link to a folder that was already walked", top.display()));
@@ -146,7 +153,10 @@ fn is_folder(entry: &DirEntry) -> bool {
 }
 
 fn rebased(entry: &DirEntry, top: &Path, onto: &Path) -> PathBuf {
-    onto.join(entry.path().strip_prefix(top).unwrap_or(entry.path()))
+    // The walker joins names to `top` as it is spelled, so no path need be parsed.
+    let below =
+        entry.path().as_os_str().as_bytes().get(top.as_os_str().len()..).unwrap_or_default();
+    onto.join(OsStr::from_bytes(below.strip_prefix(b"/").unwrap_or(below)))
 }
 
 fn entry_filter(
@@ -164,6 +174,7 @@ fn entry_filter(
             return false;
         }
         !is_folder(entry)
-            || entry.file_name() != ".git" && progress().visited.insert(rebased(entry, &top, &real))
+            || entry.file_name() != ".git"
+                && progress().visited.insert(rebased(entry, &top, &real).into())
     }
 }

@@ -1,9 +1,9 @@
 //! The scripts that come with a skill, and which of them a documented call means.
 
 use std::cell::OnceCell;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use memchr::memmem;
 use walkdir::WalkDir;
 
 use crate::rules::flags::{Interface, SCRIPT_EXTENSIONS, script};
@@ -41,11 +41,16 @@ fn leaves(entry: &walkdir::DirEntry, folder: &Path) -> bool {
     entry.path_is_symlink() && stays() != Some(true)
 }
 
-/// Whether the text has the script's file name, or may run it as `python -m STEM`.
+/// Whether the text may call the script: by its file name, or as `python -m STEM`. A name with no
+/// extension is a script only as the end of a path.
 fn names(text: &str, script: &Path) -> bool {
-    let has =
-        |part: Option<&OsStr>| part.and_then(OsStr::to_str).is_some_and(|it| text.contains(it));
-    has(script.file_name()) || has(script.file_stem()) && text.contains("-m")
+    let has = |part: &[u8]| memmem::find(text.as_bytes(), part).is_some();
+    let [name, stem] = [script.file_name(), script.file_stem()]
+        .map(|it| it.unwrap_or_default().as_encoded_bytes());
+    match script.extension() {
+        None => [&b"/"[..], b"\\"].iter().any(|slash| has(&[*slash, name].concat())),
+        Some(extension) => has(name) || (extension == "py" && has(b"-m") && has(stem)),
+    }
 }
 
 impl<'a> Bundle<'a> {
