@@ -1,6 +1,7 @@
 //! One call of the linter: the files that its paths stand for, each with its project's settings.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -8,9 +9,10 @@ use rayon::prelude::*;
 use super::baseline::Baseline;
 use super::discover::{Exclusions, Walk};
 use super::file::{self, Selection};
-use super::{Context, Exec, Kind, Memo, Report, settings};
+use super::{Context, Exec, Kind, Memo, Report, artifacts, settings};
 use crate::config::{CONFIG_FILE, Config, Origin, Project};
 use crate::model::read;
+use crate::rules::skill;
 use crate::source::{Files, Finding, Problem, absolute};
 
 /// Below this, starting threads costs more than it saves.
@@ -43,6 +45,8 @@ struct ProjectFiles {
     config: Config,
     baseline: Baseline,
     files: Vec<(PathBuf, Selection)>,
+    /// The walked skills that have no script, so that their folders need no second walk.
+    scriptless: HashSet<PathBuf>,
 }
 
 impl Job {
@@ -97,7 +101,8 @@ impl Job {
             (BaselineChoice::Configured, Some(path)) => Baseline::read(&config.project.path(path))?,
             _ => Baseline::default(),
         };
-        self.projects.push(ProjectFiles { config, baseline, files: Vec::new() });
+        let (files, scriptless) = Default::default();
+        self.projects.push(ProjectFiles { config, baseline, files, scriptless });
         Ok(self.projects.len() - 1)
     }
 
@@ -115,12 +120,23 @@ impl Job {
 
     /// In a folder, `--kind` picks the files that could be of that kind.
     fn add_folder(&mut self, index: usize, folder: &Path) {
-        let ProjectFiles { config, files, .. } = &mut self.projects[index];
+        let ProjectFiles { config, files, scriptless, .. } = &mut self.projects[index];
         let forced = self.options.kind;
-        let is_wanted = |path: &Path| {
+        let mut with_scripts: HashSet<OsString> = HashSet::new();
+        let is_wanted = &mut |path: &Path| {
+            if artifacts::may_be_script(path) {
+                // Where a folder is known, so are all above it.
+                path.ancestors().skip(1).all(|folder| with_scripts.insert(folder.into()));
+            }
             file::kind_of(path, config).is_some_and(|kind| forced.is_none_or(|only| only == kind))
         };
-        let found = Walk { config, is_wanted: &is_wanted, report: &mut self.search }.files(folder);
+        let found = Walk { config, is_wanted, report: &mut self.search }.files(folder);
+        let has_scripts = |skill: &Path| {
+            absolute(skill).parent().is_none_or(|folder| with_scripts.contains(folder.as_os_str()))
+        };
+        let skills =
+            found.iter().filter(|path| path.file_name() == Some(skill::FILE_NAME.as_ref()));
+        scriptless.extend(skills.filter(|skill| !has_scripts(skill)).cloned());
         files.extend(found.into_iter().map(|path| (path, Selection::Walked)));
     }
 
@@ -137,7 +153,7 @@ impl Job {
             let context = Context {
                 config: &project.config,
                 files,
-                memo: &Memo::default(),
+                memo: &Memo::with_scriptless(project.scriptless.clone()),
                 is_strict,
                 own_parser,
                 exec,

@@ -37,6 +37,21 @@ pub fn median(command: &mut Command, codes: &[i32], runs: usize) -> Cost {
     costs[runs / 2]
 }
 
+/// The two take turns, so that a busy spell of the machine slows both. This is the turn in which
+/// the ratio of `figure` is the median one.
+pub fn side_by_side(
+    theirs: &mut Command,
+    ours: &mut Command,
+    figure: fn(&Cost) -> Duration,
+) -> (Cost, Cost) {
+    const TURNS: usize = 15;
+    let mut turns: Vec<(Cost, Cost)> =
+        (0..TURNS).map(|_| (median(theirs, &[0, 1], 1), median(ours, &[0, 1], 9))).collect();
+    let gain = |(theirs, ours): &(Cost, Cost)| ratio(figure(theirs), figure(ours));
+    turns.sort_by(|a, b| gain(a).total_cmp(&gain(b)));
+    turns[TURNS / 2]
+}
+
 pub fn timed<T>(work: impl FnOnce() -> T) -> Duration {
     let started = Instant::now();
     work();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::Bench;
-use crate::measure::{median, ratio, row};
+use crate::measure::{ratio, row, side_by_side};
 use crate::support::{BINARY, Output, Scratch};
 
 const AGNIX: &str = "agnix==0.59.3";
@@ -33,9 +33,11 @@ fn skills(scratch: &Scratch, folder: &Path) {
         Command::new("python3").args(["-m", "pip", "install", AGNIX, "--target"]).arg(&tools),
     )
     .exits(0);
-    let theirs =
-        median(scratch.command(tools.join("bin/agnix")).current_dir(folder).arg("."), &[0, 1], 5);
-    let ours = median(scratch.command(BINARY).current_dir(folder).arg("lint"), &[0, 1], 11);
+    let (theirs, ours) = side_by_side(
+        scratch.command(tools.join("bin/agnix")).current_dir(folder).arg("."),
+        scratch.command(BINARY).current_dir(folder).arg("lint"),
+        |cost| cost.cpu,
+    );
     let name = format!("{} skills", named(folder, "/SKILL.md").len());
     row(&format!("{name}, {AGNIX}"), theirs);
     row(
@@ -57,9 +59,12 @@ fn gsd_plan(scratch: &Scratch, folder: &Path) {
     let text = std::fs::read(&plans[plans.len() / 2]).unwrap();
     let plan = scratch.write(".planning/phases/01-one/01-01-PLAN.md", &text);
     let mut command = scratch.command(tools.join("node_modules/.bin/gsd-tools"));
-    let theirs = median(command.args(["verify", "plan-structure"]).arg(&plan), &[0], 11);
-    let ours =
-        median(scratch.command(BINARY).args(["lint", "--kind", "plan"]).arg(&plan), &[0, 1], 101);
+    command.args(["verify", "plan-structure"]).arg(&plan);
+    Output::of(&mut command).exits(0);
+    let (theirs, ours) =
+        side_by_side(&mut command, scratch.command(BINARY).arg("lint").arg(&plan), |cost| {
+            cost.wall
+        });
     let name = format!("a GSD plan of {} KB", text.len() / 1000);
     row(&format!("{name}, gsd-tools"), theirs);
     row(
