@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 
 use crate::config::Project;
 use crate::source::schema::{FORMAT_VERSION, Schema, newer_version};
+use crate::source::text::one_line;
 use crate::source::{Finding, Problem, SourceFile, absolute, json, secret};
 
 static SCHEMA: Schema = Schema::new(include_str!("../../spec/baseline.schema.json"));
@@ -46,13 +47,12 @@ struct Stored {
 impl Key {
     fn of(finding: &Finding, project: &Project) -> Self {
         let path = finding.span.path();
-        let masked = secret::mask(finding.span.text());
-        let words: Vec<&str> = masked.split_whitespace().collect();
+        let text = one_line(&secret::mask(finding.span.text()));
         Self {
             path: project.relative(path).unwrap_or_else(|| path.to_string_lossy().into_owned()),
             rule: finding.rule.id.to_owned(),
             id: finding.id.clone(),
-            hash: hex::encode(&Sha256::digest(words.join(" "))[..8]),
+            hash: hex::encode(&Sha256::digest(text)[..8]),
         }
     }
 }

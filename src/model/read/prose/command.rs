@@ -255,12 +255,12 @@ fn does_work(call: &Call) -> bool {
     const WORDS: &str = "--fix --watch --write add apply deploy dev fmt format generate init install migrate preview \
         publish push reset runserver serve start tidy up watch";
     let argv = call.argv();
-    let is_listed = |word: &&str| word.split(':').any(|part| is_listed(WORDS, part));
+    let has_listed_part = |word: &&str| word.split(':').any(|part| is_listed(WORDS, part));
     let is_dry = argv.iter().any(|word| word.ends_with("check") || *word == "--dry-run");
     let is_server = argv.first() == Some(&"vite") && !argv.contains(&"build");
     match call.role() {
         Role::Action | Role::Commit => true,
-        Role::Check => is_server || !is_dry && argv.iter().take(5).any(is_listed),
+        Role::Check => is_server || !is_dry && argv.iter().take(5).any(has_listed_part),
         _ => false,
     }
 }
