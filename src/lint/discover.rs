@@ -45,7 +45,7 @@ impl Exclusions {
 pub struct Walk<'a> {
     pub config: &'a Config,
     /// Asked of each file, by its absolute path.
-    pub is_wanted: &'a mut (dyn FnMut(&Path) -> bool + Send),
+    pub is_wanted: &'a (dyn Fn(&Path) -> bool + Sync),
     pub report: &'a mut Report,
 }
 

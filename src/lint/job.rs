@@ -1,7 +1,6 @@
 //! One call of the linter: the files that its paths stand for, each with its project's settings.
 
 use std::collections::HashSet;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -9,10 +8,9 @@ use rayon::prelude::*;
 use super::baseline::Baseline;
 use super::discover::{Exclusions, Walk};
 use super::file::{self, Selection};
-use super::{Context, Exec, Kind, Memo, Report, artifacts, settings};
+use super::{Context, Exec, Kind, Memo, Report, settings};
 use crate::config::{CONFIG_FILE, Config, Origin, Project};
 use crate::model::read;
-use crate::rules::skill;
 use crate::source::{Files, Finding, Problem, absolute};
 
 /// Below this, starting threads costs more than it saves.
@@ -45,8 +43,6 @@ struct ProjectFiles {
     config: Config,
     baseline: Baseline,
     files: Vec<(PathBuf, Selection)>,
-    /// The walked skills that have no script, so that their folders need no second walk.
-    scriptless: HashSet<PathBuf>,
 }
 
 impl Job {
@@ -101,8 +97,7 @@ impl Job {
             (BaselineChoice::Configured, Some(path)) => Baseline::read(&config.project.path(path))?,
             _ => Baseline::default(),
         };
-        let (files, scriptless) = Default::default();
-        self.projects.push(ProjectFiles { config, baseline, files, scriptless });
+        self.projects.push(ProjectFiles { config, baseline, files: Vec::new() });
         Ok(self.projects.len() - 1)
     }
 
@@ -120,23 +115,12 @@ impl Job {
 
     /// In a folder, `--kind` picks the files that could be of that kind.
     fn add_folder(&mut self, index: usize, folder: &Path) {
-        let ProjectFiles { config, files, scriptless, .. } = &mut self.projects[index];
+        let ProjectFiles { config, files, .. } = &mut self.projects[index];
         let forced = self.options.kind;
-        let mut with_scripts: HashSet<OsString> = HashSet::new();
-        let is_wanted = &mut |path: &Path| {
-            if artifacts::may_be_script(path) {
-                // Where a folder is known, so are all above it.
-                path.ancestors().skip(1).all(|folder| with_scripts.insert(folder.into()));
-            }
+        let is_wanted = |path: &Path| {
             file::kind_of(path, config).is_some_and(|kind| forced.is_none_or(|only| only == kind))
         };
-        let found = Walk { config, is_wanted, report: &mut self.search }.files(folder);
-        let has_scripts = |skill: &Path| {
-            absolute(skill).parent().is_none_or(|folder| with_scripts.contains(folder.as_os_str()))
-        };
-        let skills =
-            found.iter().filter(|path| path.file_name() == Some(skill::FILE_NAME.as_ref()));
-        scriptless.extend(skills.filter(|skill| !has_scripts(skill)).cloned());
+        let found = Walk { config, is_wanted: &is_wanted, report: &mut self.search }.files(folder);
         files.extend(found.into_iter().map(|path| (path, Selection::Walked)));
     }
 
@@ -153,7 +137,7 @@ impl Job {
             let context = Context {
                 config: &project.config,
                 files,
-                memo: &Memo::with_scriptless(project.scriptless.clone()),
+                memo: &Memo::default(),
                 is_strict,
                 own_parser,
                 exec,

@@ -41,10 +41,6 @@ fn leaves(entry: &walkdir::DirEntry, folder: &Path) -> bool {
     entry.path_is_symlink() && stays() != Some(true)
 }
 
-pub fn may_be_script(path: &Path) -> bool {
-    path.extension().is_none_or(|end| SCRIPT_EXTENSIONS.iter().any(|known| end == *known))
-}
-
 /// Whether the text may call the script: by its file name, or as `python -m STEM`. A name with no
 /// extension is a script only as the end of a path.
 fn names(text: &str, script: &Path) -> bool {
@@ -58,10 +54,6 @@ fn names(text: &str, script: &Path) -> bool {
 }
 
 impl<'a> Bundle<'a> {
-    pub fn empty(folder: &'a Path) -> Self {
-        Self { folder, scripts: Vec::new() }
-    }
-
     /// The scripts in `folder` that the text names.
     pub fn named_in(text: &str, folder: &'a Path) -> Self {
         let start = Path::new(".").join(folder);
@@ -71,7 +63,10 @@ impl<'a> Bundle<'a> {
         });
         let script = |entry: walkdir::DirEntry| {
             let name = entry.path().strip_prefix(&start).ok()?;
-            let is_named = !entry.file_type().is_dir() && may_be_script(name) && names(text, name);
+            let may_run = name
+                .extension()
+                .is_none_or(|end| SCRIPT_EXTENSIONS.iter().any(|known| end == *known));
+            let is_named = !entry.file_type().is_dir() && may_run && names(text, name);
             is_named.then(|| Script {
                 name: name.to_string_lossy().into(),
                 path: folder.join(name),

@@ -1,6 +1,6 @@
 //! Facts that several files need, gathered once in a run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -16,14 +16,6 @@ pub struct Memo {
     pub(super) own_parser: OnceLock<Interface>,
     /// By skills folder.
     pub(super) names: Table<PathBuf, Names>,
-    /// The skills in whose folders a walk has already met no script.
-    pub(super) scriptless: HashSet<PathBuf>,
-}
-
-impl Memo {
-    pub fn with_scriptless(skills: HashSet<PathBuf>) -> Self {
-        Self { scriptless: skills, ..Self::default() }
-    }
 }
 
 pub struct Table<K, V>(Mutex<HashMap<K, Arc<OnceLock<Arc<V>>>>>);

@@ -16,7 +16,6 @@ use super::{Context, Kind, Report};
 use crate::config::Config;
 use crate::rules::skill;
 use crate::source::{Finding, SourceFile, Span, rule};
-pub use bundle::may_be_script;
 pub use journals::check as check_journal;
 pub use memo::Memo;
 

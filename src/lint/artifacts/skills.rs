@@ -117,10 +117,7 @@ fn names_in(shelf: &Path) -> Names {
 fn check_body(body: &Span, names: &[&str], context: Context) -> Report {
     let file = body.file();
     let folder = file.path().parent().unwrap_or(Path::new(""));
-    let bundle = match context.memo.scriptless.contains(file.path()) {
-        true => Bundle::empty(folder),
-        false => Bundle::named_in(body.text(), folder),
-    };
+    let bundle = Bundle::named_in(body.text(), folder);
     let tools = Tools::of_skill(file, context);
     let has_calls = !bundle.is_empty() || !tools.is_empty();
     let own_folder = absolute(folder);
