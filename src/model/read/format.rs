@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::document_signs::is_titled_implementation_plan;
 use super::place::{self, DocumentKind, relative_to};
 use super::reading::Reading;
 use super::siblings::{Siblings, name_of};
@@ -98,12 +97,7 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(file: &'a Arc<SourceFile>, is_forced: bool, files: &'a Files, root: &Path) -> Self {
         let relative_path = relative_to(root, file.path());
-        let place = match place::is_a_frameworks_procedure(file.path(), &relative_path)
-            && !is_titled_implementation_plan(file.text())
-        {
-            true => DocumentKind::AMONG_TOOLS,
-            false => DocumentKind::of(&relative_path, file.text()),
-        };
+        let place = DocumentKind::of_file(file, &relative_path);
         Self { file, files, is_forced, place, relative_path, project: OnceCell::new() }
     }
 

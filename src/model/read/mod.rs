@@ -5,7 +5,6 @@ mod beads;
 mod checklist;
 mod cursor;
 mod document;
-mod document_signs;
 mod expectation;
 mod fields;
 mod format;
@@ -41,6 +40,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Plan;
+use crate::source::text::holds;
 use crate::source::{Files, SourceFile};
 use format::{Format, Home, Source, Syntax};
 use place::DocumentKind;
@@ -138,6 +138,8 @@ pub struct Omission {
     pub reason: &'static str,
     /// A plan was to be expected there.
     pub is_surprising: bool,
+    /// It has task boxes, so its author may take it for a plan.
+    pub has_boxes: bool,
 }
 
 /// Whether it is a page whose folder rules a plan out, so that a walk need not open it.
@@ -164,13 +166,14 @@ fn omission(source: &Source) -> Omission {
         DocumentKind::AmongPlans | DocumentKind::Announced => (NO_LIST, true),
         DocumentKind::AmongTasks => (
             "no list of boxes was recognised under a heading such as Tasks",
-            file.text().contains("- [ ]"),
+            holds(file.text(), "- [ ]"),
         ),
         DocumentKind::Elsewhere => {
             ("neither its folder, its name nor its title says that it is a plan", false)
         }
     };
-    Omission { reason, is_surprising }
+    let has_boxes = ["\n- [ ]", "\n- [x]"].iter().any(|it| holds(file.text(), it));
+    Omission { reason, is_surprising, has_boxes }
 }
 
 /// Whether the file lies in a folder of plans, however deep.

@@ -9,13 +9,13 @@ mod tree;
 use std::collections::HashSet;
 
 use super::document::blocks;
-use super::document_signs::{
-    has_plan_title, is_about_code, is_titled_as_work, is_titled_implementation_plan,
-};
 use super::format::{Format, Home, Source, Syntax};
 use super::ids::{Ids, unused};
 use super::inferred::{self, StatedDependency};
 use super::markdown::{self, Body, PlanChecks};
+use super::place::signs::{
+    has_plan_title, is_about_code, is_titled_as_work, is_titled_implementation_plan,
+};
 use super::place::{DocumentKind, is_named_as_record};
 use super::reading::Reading;
 use super::siblings::{folder_name, folder_of, name_of};

@@ -45,9 +45,37 @@ pub fn is_a_to_do_list(name: &[&str], text: &str) -> bool {
     let is_named_so = match name.strip_suffix(&["v"]).unwrap_or(name) {
         [.., "todo" | "todos"] | [.., "todo", "list"] | [.., "next", "steps"] => true,
         [first, .., "tasks"] => !is_listed(INSTRUCTIONS, first),
+        ["tasks", subject] => !is_listed(INSTRUCTIONS, subject),
         _ => false,
     };
     is_named_so && ["- [ ]", "- [x]"].iter().any(|own| text.matches(own).nth(2).is_some())
+}
+
+/// Its sections are numbered tests, such as "Test 2.1", and none is a piece of work.
+pub fn is_a_test_script(text: &str) -> bool {
+    let numbered = memchr::memmem::find_iter(text.as_bytes(), "## Test ").filter(|at| {
+        let rest = text[at + "## Test ".len()..].trim_start_matches("Case ");
+        rest.starts_with(|c: char| c.is_ascii_digit())
+    });
+    numbered.count() >= 5
+        && !has_headings_of_work(text)
+        && !text.contains("# Implementation")
+        && !is_titled_as_work(text)
+        && !is_titled_implementation_plan(text)
+}
+
+/// Such as "Task 4: Queue" with a section "Implementation Plan". A record of the task has none.
+pub fn is_a_task_with_its_plan(text: &str) -> bool {
+    title(text).starts_with("Task")
+        && is_titled_as_work(text)
+        && ["\n## Implementation Plan", "\n## Implementation Steps"]
+            .iter()
+            .any(|it| holds(text, it))
+}
+
+/// `PLANS.md` is Codex's guide to writing such plans, unless it is titled as one of them.
+pub fn is_one_exec_plan(text: &str) -> bool {
+    title(text).starts_with("ExecPlan:")
 }
 
 /// Most of its sections are headed by dates.
