@@ -79,6 +79,12 @@ fn check(reading: &Reading, selection: Selection, context: Context) -> Report {
     if !context.includes_done {
         finished::drop_settled(&mut findings, plan);
     }
+    if !context.includes_done && selection == Selection::Walked {
+        let before = findings.len();
+        finished::drop_passed_over(&mut findings, plan);
+        let note = || format!("{}: open tasks above several done ones", plan.path.display());
+        report.unsure.extend((findings.len() < before).then(note));
+    }
     if !context.includes_done && sign.is_none() && !findings.is_empty() {
         let is_walked = selection == Selection::Walked;
         let weak = || is_walked.then(|| finished::weak_sign(plan, &config, context.memo))?;

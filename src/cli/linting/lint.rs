@@ -171,7 +171,7 @@ impl Args {
 fn skipped(report: &Report, is_verbose: bool, is_alone: bool) -> Vec<String> {
     let omitted = report.omitted.iter().filter(|(_, omission)| match is_alone {
         true => report.checked.is_empty(),
-        false => is_verbose && (omission.is_surprising || omission.has_boxes),
+        false => is_verbose && omission.is_notable,
     });
     let omitted = omitted.map(|(path, omission)| {
         format!("{}: not read as a plan, since {}", path.display(), omission.reason)

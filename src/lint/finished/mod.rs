@@ -22,7 +22,7 @@ use age::PlanPosition;
 pub(super) use commits::Repository;
 pub(super) use history::History;
 use history::Since;
-pub use tasks::drop_settled;
+pub use tasks::{drop_passed_over, drop_settled};
 
 /// It is a guess, so only what is shown may depend on it, and never what is run.
 pub fn sign(plan: &Plan, config: &Config) -> Option<Finished> {

@@ -3,19 +3,36 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use crate::model::{Plan, Task};
+use crate::model::{Plan, Progress, Task};
 use crate::rules::plan::{DONE_OUT_OF_ORDER, FILE_CONFLICT};
 use crate::rules::secret;
 use crate::source::{Finding, Span};
 
 /// Drops the findings of a live plan that concern only tasks with no work left.
 pub fn drop_settled(findings: &mut Vec<Finding>, plan: &Plan) {
+    keep_concerning(findings, plan, Task::is_open);
+}
+
+/// A page is worked through from the top, so an open task above several done ones was most likely
+/// left out on purpose. Drops the warnings that concern only such tasks.
+pub fn drop_passed_over(findings: &mut Vec<Finding>, plan: &Plan) {
+    const SEVERAL: usize = 3;
+    let is_one_page = plan.files.len() == 1 && plan.path.extension().is_some_and(|it| it == "md");
+    let mut done = plan.tasks.iter().rev().filter(|task| task.progress == Progress::Done);
+    let Some(reached) = done.nth(SEVERAL - 1).filter(|_| is_one_page) else { return };
+    let is_ahead = |task: &Task| task.span.range().end > reached.span.range().start;
+    let errors: Vec<Finding> = findings.extract_if(.., |finding| finding.is_error()).collect();
+    keep_concerning(findings, plan, |task| task.is_open() && is_ahead(task));
+    findings.extend(errors);
+}
+
+fn keep_concerning(findings: &mut Vec<Finding>, plan: &Plan, is_live: impl Fn(&Task) -> bool) {
     let all = || plan.tasks.iter().chain(&plan.subtasks);
-    if all().all(Task::is_open) {
+    if findings.is_empty() || all().all(&is_live) {
         return;
     }
     let open_ids: HashSet<&str> =
-        all().filter(|task| task.is_open()).map(|task| task.id.as_str()).collect();
+        all().filter(|task| is_live(task)).map(|task| task.id.as_str()).collect();
     let closed_ids: HashSet<&str> =
         all().map(|task| task.id.as_str()).filter(|id| !open_ids.contains(id)).collect();
     let mut by_file: HashMap<&Path, Vec<&Task>> = HashMap::new();
@@ -26,7 +43,7 @@ pub fn drop_settled(findings: &mut Vec<Finding>, plan: &Plan) {
         tasks
             .get(before.checked_sub(1)?)
             .filter(|task| task.span.range().end >= span.range().start)
-            .map(|task| task.is_open())
+            .map(|task| is_live(task))
     };
     findings.retain(|finding| {
         // A task that is done no longer runs beside any other.

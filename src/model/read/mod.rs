@@ -138,8 +138,8 @@ pub struct Omission {
     pub reason: &'static str,
     /// A plan was to be expected there.
     pub is_surprising: bool,
-    /// It has task boxes, so its author may take it for a plan.
-    pub has_boxes: bool,
+    /// It has task boxes or lies among plans, so its author may wonder why it was left out.
+    pub is_notable: bool,
 }
 
 /// Whether it is a page whose folder rules a plan out, so that a walk need not open it.
@@ -153,6 +153,7 @@ pub fn is_ruled_out_by_folder(path: &Path, files: &Files, root: &Path) -> bool {
 fn omission(source: &Source) -> Omission {
     const NO_LIST: &str = "no phases, steps, task boxes or numbered list of work were found in it";
     let file = source.file;
+    let has_boxes = ["\n- [ ]", "\n- [x]"].iter().any(|it| holds(file.text(), it));
     let (reason, is_surprising) = match source.place {
         _ if Syntax::of(file.path()) != Some(Syntax::Markdown) => {
             ("it has none of the keys of a known format", source.is_expected())
@@ -161,7 +162,7 @@ fn omission(source: &Source) -> Omission {
         _ if source.is_design_beside_tasks() => ("it is the design for a `tasks.md`", false),
         DocumentKind::Companion => (
             "its name, title or folder is that of a design, a note or an example",
-            source.is_among_plans(),
+            has_boxes && source.is_among_plans(),
         ),
         DocumentKind::AmongPlans | DocumentKind::Announced => (NO_LIST, true),
         DocumentKind::AmongTasks => (
@@ -172,8 +173,8 @@ fn omission(source: &Source) -> Omission {
             ("neither its folder, its name nor its title says that it is a plan", false)
         }
     };
-    let has_boxes = ["\n- [ ]", "\n- [x]"].iter().any(|it| holds(file.text(), it));
-    Omission { reason, is_surprising, has_boxes }
+    let is_notable = is_surprising || has_boxes || source.is_among_plans();
+    Omission { reason, is_surprising, is_notable }
 }
 
 /// Whether the file lies in a folder of plans, however deep.

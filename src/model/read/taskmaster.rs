@@ -63,7 +63,10 @@ fn read(source: &Source) -> Vec<Reading> {
     };
     let is_tag =
         |node: &Node| node.get("tasks").is_some_and(|tasks| matches!(tasks.value, Value::List(_)));
-    let tagged = top.entries().iter().filter(|entry| is_tag(&entry.value));
+    // Agents that write the file themselves may put the tags under a key of that name.
+    let wrapped = top.get("tags").map(Node::entries).unwrap_or_default().iter();
+    let wrapped = wrapped.filter(|entry| !is_tag(&top) && top.get(&entry.key).is_none());
+    let tagged = top.entries().iter().chain(wrapped).filter(|entry| is_tag(&entry.value));
     let mut tags: Vec<(&str, &Node)> =
         tagged.map(|entry| (entry.key.as_str(), &entry.value)).collect();
     if is_tag(&top) {

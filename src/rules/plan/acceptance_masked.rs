@@ -2,12 +2,14 @@
 
 use super::Subject;
 use super::subject::ParsedCommand;
+use crate::model::read::is_checker;
 use crate::model::shell::{
     Call, Endless, List, ListOperator, Pipeline, Role, Script, Stage, never_exits,
 };
 use crate::source::rule::rule;
-use crate::source::text::quoted;
+use crate::source::text::{is_listed, quoted};
 use crate::source::{Edit, Finding, Rule, Safety};
+use crate::toolchain::search::Search;
 
 pub static RULE: Rule = rule!("acceptance-masked", ErrorIfNative, UnlessAllowed);
 
@@ -15,7 +17,8 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
     let has_pipefail = shell_has_pipefail(subject);
     let mut findings = Vec::new();
     for (each, script) in subject.scripts().filter(|(_, script)| script.can_fail()) {
-        findings.extend(piped(each, script).filter(|_| !has_pipefail));
+        let piped = piped(each, script).or_else(|| searched_for_failure(each, script));
+        findings.extend(piped.filter(|_| !has_pipefail));
         let discarded = (0..script.lists.len())
             .filter_map(|index| discarded(each, &script.lists[index], &script.lists[index + 1..]));
         findings.extend(discarded.reduce(join));
@@ -45,10 +48,9 @@ fn piped(each: &ParsedCommand, script: &Script) -> Option<Finding> {
         return None;
     }
     let name = filter.argv().first().copied().unwrap_or_default();
-    let source = pipeline.stages[0].call().map_or("the command before it".to_owned(), |call| {
-        let words = call.words.iter().take(3).map(|word| each.text(word.range.clone()));
-        quoted(&words.collect::<Vec<_>>().join(" "))
-    });
+    let source = pipeline.stages[0]
+        .call()
+        .map_or("the command before it".to_owned(), |call| opening_words(each, call));
     let message = format!("the pipe to `{name}` drops the exit status of {source}");
     // An agent reads what a search or a listing shows, and sees if that is nothing.
     let only_looks = pipeline.stages.iter().all(|stage| stage.call().is_some_and(Call::only_looks));
@@ -65,6 +67,53 @@ fn piped(each: &ParsedCommand, script: &Script) -> Option<Finding> {
         let finding = finding.help("start the command with `set -o pipefail;`, or remove the pipe");
         finding.fix(Safety::Safe, "set pipefail", [with_pipefail(each, script)])
     })
+}
+
+/// As in `make test | grep -E "PASS|FAIL"`, which succeeds whichever of the two is printed.
+fn searched_for_failure(each: &ParsedCommand, script: &Script) -> Option<Finding> {
+    let text = &each.command.text;
+    let is_meant_to_fail = each.task.is_some_and(|task| task.red || task.desc.contains("RED"));
+    if is_meant_to_fail || pipefail_start(script).is_some() || text.contains("PIPESTATUS") {
+        return None;
+    }
+    // With `||` or `exit`, the author acts on the search's status in some other way.
+    let is_plain = |list: &&List| {
+        list.pipelines.iter().all(|(joint, it)| *joint == ListOperator::And && !it.is_negated)
+            && !list.stages().any(Stage::can_leave)
+    };
+    let mut pipelines = script.lists.iter().filter(is_plain).flat_map(|list| &list.pipelines);
+    pipelines.find_map(|(_, pipeline)| {
+        let [first, .., last] = &pipeline.stages[..] else { return None };
+        let (check, call) = (first.call().filter(|call| builds_or_tests(call))?, last.call()?);
+        let search = Search::of(call, text).filter(|search| search.files.is_empty())?;
+        let (failures, others): (Vec<&str>, Vec<&str>) =
+            search.alternatives().into_iter().partition(|it| names_a_failure(it));
+        let message = format!(
+            "this check passes when {} fails, since the search also accepts {}",
+            opening_words(each, check),
+            quoted(failures.first().filter(|_| !others.is_empty())?)
+        );
+        let finding = each.finding(&RULE, call.range(), message).label("only this status counts");
+        Some(finding.help("remove the pipe, so that the command's own exit status decides"))
+    })
+}
+
+/// Another program may be run to see its own error message. Xcode's action follows its options.
+fn builds_or_tests(call: &Call) -> bool {
+    is_checker(call) || call.argv().first() == Some(&"xcodebuild")
+}
+
+/// Such as `FAILED` or `error:`, and unlike `0 failed` or the name of a test.
+fn names_a_failure(pattern: &str) -> bool {
+    let lower = pattern.to_lowercase();
+    let word = lower.trim_matches(|c: char| !c.is_alphanumeric());
+    let word = word.trim_start_matches("build ").trim_start_matches("test ");
+    is_listed("fail failed failing failure error", word.trim_end_matches(" ts"))
+}
+
+fn opening_words(each: &ParsedCommand, call: &Call) -> String {
+    let words = call.words.iter().take(3).map(|word| each.text(word.range.clone()));
+    quoted(&words.collect::<Vec<_>>().join(" "))
 }
 
 pub(super) fn shell_has_pipefail(subject: &Subject) -> bool {

@@ -10,36 +10,33 @@ use crate::source::{Edit, Finding, PathPattern, Rule, Safety, Spanned, json};
 
 pub static RULE: Rule = rule!("claim-undeclared", Warning, Never);
 
+/// It keeps the time linear where thousands of tasks write one file.
+const MOST_COMPARED: usize = 100;
+
 pub fn check(subject: &Subject) -> Vec<Finding> {
     let Plan { tasks, notation, .. } = subject.plan;
-    let wave = |task: &Task| task.wave.as_deref().copied();
-    let mut open_in_wave: HashMap<Option<u32>, usize> = HashMap::new();
-    tasks
-        .iter()
-        .filter(|task| task.is_open())
-        .for_each(|task| *open_in_wave.entry(wave(task)).or_default() += 1);
-    // The plan's own tool needs the list only to keep the tasks of a wave apart.
-    let is_alone = |task| open_in_wave.get(&wave(task)) == Some(&1);
     let writers = writers_by_path(tasks);
-    let is_own_test = |path: &&Spanned<PathPattern>| {
-        subject.config.test_paths.covers(path.as_str()) && writers.get(path.as_str()) == Some(&1)
-    };
-    let check = |task| {
+    let check = |(index, task): (usize, &Task)| {
         let missing = undeclared(task);
-        let are_tests = missing.iter().all(is_own_test);
-        Some(report(task, &missing, notation.claims)?.only_for_runs(is_alone(task) || are_tests))
+        // The plan's own tool needs the list only to keep apart the tasks that run together.
+        let is_contested = |path: &&Spanned<PathPattern>| {
+            let mut others = writers.get(path.as_str()).into_iter().flatten().take(MOST_COMPARED);
+            others.any(|&other| other != index && subject.order.may_run_together(index, other))
+        };
+        let is_harmless = !missing.iter().any(is_contested);
+        Some(report(task, &missing, notation.claims)?.only_for_runs(is_harmless))
     };
-    tasks.iter().filter_map(check).collect()
+    subject.tasks().filter_map(check).collect()
 }
 
-/// How many open tasks claim each path, or write it in a step.
-fn writers_by_path(tasks: &[Task]) -> HashMap<&str, usize> {
-    let mut writers = HashMap::new();
-    for task in tasks.iter().filter(|task| task.is_open()) {
+/// The open tasks that claim each path, or write it in a step.
+fn writers_by_path(tasks: &[Task]) -> HashMap<&str, Vec<usize>> {
+    let mut writers: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, task) in tasks.iter().enumerate().filter(|(_, task)| task.is_open()) {
         let claimed = task.claims.iter().map(|claim| &claim.path);
         let paths = claimed.chain(task.steps.iter().flat_map(|step| &step.files));
         let distinct: HashSet<&str> = paths.map(|path| path.as_str()).collect();
-        distinct.into_iter().for_each(|path| *writers.entry(path).or_default() += 1);
+        distinct.into_iter().for_each(|path| writers.entry(path).or_default().push(index));
     }
     writers
 }

@@ -106,14 +106,31 @@ impl Search {
         texts(&self.patterns) == texts(&other.patterns) && texts(&self.files) == texts(&other.files)
     }
 
-    /// What a line must match. `None` for a pattern that cannot be followed exactly.
-    pub fn matcher(&self) -> Option<Regex> {
-        let syntax = match () {
+    fn syntax(&self) -> Syntax {
+        match () {
             _ if self.letters.contains('F') => Syntax::Fixed,
             _ if self.is_ripgrep => Syntax::Rust,
             _ if self.letters.contains('E') => Syntax::Extended,
             _ => Syntax::Basic,
+        }
+    }
+
+    /// The parts of its patterns of which any one is a match. Only a group around the whole is opened.
+    pub fn alternatives(&self) -> Vec<&str> {
+        let bar = match self.syntax() {
+            Syntax::Fixed => "\n",
+            Syntax::Basic => "\\|",
+            Syntax::Extended | Syntax::Rust => "|",
         };
+        let opened = self.patterns.iter().map(|Arg { text, .. }| {
+            text.strip_prefix('(').and_then(|it| it.strip_suffix(')')).unwrap_or(text)
+        });
+        opened.filter(|it| !it.contains('(')).flat_map(|it| it.split(bar)).collect()
+    }
+
+    /// What a line must match. `None` for a pattern that cannot be followed exactly.
+    pub fn matcher(&self) -> Option<Regex> {
+        let syntax = self.syntax();
         let patterns: Option<Vec<String>> =
             self.patterns.iter().map(|each| pattern::translate(&each.text, syntax)).collect();
         let (before, after) = match () {

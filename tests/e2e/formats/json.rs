@@ -60,6 +60,14 @@ fn each_tag_is_a_plan_for_every_command() {
 }
 
 #[test]
+fn tags_under_a_key_of_that_name_are_read() {
+    let scratch = Scratch::new();
+    let tag = json!({"tasks": [entry(1, json!({}))]});
+    scratch.write(TASKS, json!({"version": "1.0", "tags": {"master": tag}}).to_string());
+    assert_eq!(column(&scratch, "master", "id"), json!(["1"]));
+}
+
+#[test]
 fn subtasks_are_checked_too() {
     let scratch = Scratch::new();
     let cases = [

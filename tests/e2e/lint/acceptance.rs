@@ -30,6 +30,18 @@ fn assert_each(expected: &[&str], commands: &[&str]) {
 }
 
 #[test]
+fn a_search_that_accepts_a_failure_masks_it() {
+    assert_each(
+        &["acceptance-masked"],
+        &[
+            "npm test 2>&1 | grep -E '(queue|passing|failing)'",
+            "cargo test | tail -3 | grep -q 'ok\\|FAILED' && test -f a",
+            "xcodebuild -project a -scheme b build | grep -e 'BUILD SUCCEEDED' -e 'BUILD FAILED'",
+        ],
+    );
+}
+
+#[test]
 fn sound_commands_are_left_alone() {
     assert_each(
         &[],
@@ -37,6 +49,11 @@ fn sound_commands_are_left_alone() {
             "make",
             "./app --version | grep -q 1.2",
             "set -o pipefail; npm test | tail -5",
+            "npm test | grep -E '0 failed|all passed'",
+            "npm test | grep -E 'parses an error|pushes'",
+            "! npm test | grep -E 'FAIL|skipped'",
+            "npm test | grep -E 'FAIL|skipped' && exit 1; test -f a",
+            "./app --bad 2>&1 | grep -E 'usage|error'",
             "set -euo pipefail\nnpm test | tee log",
             "npm test | tee log; test ${PIPESTATUS[0]} = 0",
             "! grep -rn TODO src",

@@ -102,6 +102,21 @@ fn a_weak_sign_quiets_a_plan_only_until_it_is_named() {
 }
 
 #[test]
+fn a_walk_spares_an_open_task_that_later_work_has_passed_over() {
+    let step = |number: usize| format!("\n## Step {number}: Pop\n\n- [x] Pop\n");
+    let rules = |done: usize, args: &[&str]| {
+        let scratch = Scratch::repo();
+        scratch
+            .write("plans/p.md", MASKED.to_owned() + &(2..2 + done).map(step).collect::<String>());
+        scratch.rules(args)
+    };
+    assert_eq!(rules(2, &[]), ["acceptance-masked"]);
+    assert_eq!(rules(3, &[]), [""; 0]);
+    assert_eq!(rules(3, &["plans/p.md"]), ["acceptance-masked"]);
+    assert_eq!(rules(3, &["--include-done"]), ["acceptance-masked"]);
+}
+
+#[test]
 fn two_tasks_that_share_files_are_one_finding_until_one_is_done() {
     let scratch = Scratch::repo();
     let text = "---\nwave: 1\nfiles_modified: [a.js, b.js]\n---\n<task>\n<verify><automated>npm test</automated></verify>\n</task>\n";

@@ -77,7 +77,7 @@ fn a_walk_leaves_out_what_would_mislead_only_a_run() {
 }
 
 #[test]
-fn an_undeclared_file_matters_to_gsd_only_beside_another_plan_of_the_wave() {
+fn an_undeclared_file_matters_to_gsd_only_if_another_plan_of_the_wave_writes_it() {
     let scratch = Scratch::repo();
     let plan = |file: &str| {
         let task = format!("<task>\n<files>{file}</files>\n<verify>npm test</verify>\n</task>\n");
@@ -86,12 +86,9 @@ fn an_undeclared_file_matters_to_gsd_only_beside_another_plan_of_the_wave() {
     scratch.write(".planning/phases/01-a/01-01-PLAN.md", plan("a.js"));
     assert_eq!(scratch.rules(&[]), [""; 0]);
     scratch.write(".planning/phases/01-a/01-02-PLAN.md", plan("b.js"));
-    assert_eq!(scratch.rules(&[]), ["claim-undeclared"]);
-    for (name, file) in [("01-01", "a.test.js"), ("01-02", "b.test.js")] {
-        scratch.write(format!(".planning/phases/01-a/{name}-PLAN.md"), plan(file));
-    }
     assert_eq!(scratch.rules(&[]), [""; 0]);
-    scratch.write(".planning/phases/01-a/01-02-PLAN.md", plan("a.test.js"));
+    assert_eq!(scratch.rules(&[".planning/phases/01-a/01-02-PLAN.md"]), ["claim-undeclared"]);
+    scratch.write(".planning/phases/01-a/01-02-PLAN.md", plan("a.js"));
     assert!(scratch.rules(&[]).contains(&"claim-undeclared".into()));
 }
 

@@ -47,6 +47,19 @@ fn a_story_a_ticket_or_a_list_of_files_with_its_checks_is_one_task() {
 }
 
 #[test]
+fn a_skipped_page_is_named_if_it_has_boxes_or_lies_among_plans() {
+    let scratch = Scratch::repo();
+    scratch.write("plans/queue.md", "# Queue\n\n- [ ] Push\n");
+    scratch.write("plans/queue-design.md", "# Queue\n\nA ring.\n");
+    scratch.write("docs/wishes.md", "# Wishes\n\n- [ ] Pop\n");
+    scratch.write("docs/usage.md", "# Usage\n");
+    let printed = scratch.harness(&["lint", "--verbose"]).stderr;
+    assert_contains(&printed, "skipped: plans/queue-design.md: not read as a plan");
+    assert_contains(&printed, "skipped: docs/wishes.md: not read as a plan");
+    assert!(!printed.contains("usage.md") && !printed.contains("not understood"), "{printed}");
+}
+
+#[test]
 fn a_list_of_tasks_that_is_only_an_example_is_no_plan() {
     let scratch = Scratch::repo();
     let tasks = "- [ ] 1. Push\n  - _Requirements: X.Y_\n";

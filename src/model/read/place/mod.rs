@@ -72,7 +72,8 @@ impl DocumentKind {
                 && !is_listed(COMPANIONS, last)
                 && !is_listed(RECORDS, last)
             || has_plan_title(text)
-            || signs::is_a_task_with_its_plan(text);
+            || signs::is_a_task_with_its_plan(text)
+            || *last == "roadmap" && text.matches("\n### Tasks").nth(1).is_some();
         if let Some(reason) = folder.rules_out(path, &stem, text, is_announced) {
             return Self::NoPlan(reason);
         }
