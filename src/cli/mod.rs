@@ -63,8 +63,11 @@ fn require_processes() -> Result<(), Fatal> {
     process::support().map_err(|Unsupported { cause, help }| Fatal::usage(cause, help))
 }
 
+/// A command's options are built only when it is used, to shorten the start. This has them all.
 fn own_parser() -> clap::Command {
-    Cli::command()
+    let mut parser = Cli::command();
+    parser.build();
+    parser
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Exit, Fatal> {

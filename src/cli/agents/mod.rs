@@ -15,6 +15,7 @@ use crate::sys::git::Repository;
 use crate::sys::process::{self, Interrupt};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Write a .harness.json from the project's manifests and the agents that are installed
     ///

@@ -15,6 +15,7 @@ use crate::sys::git::{HookGuard, Oid, Repository};
 use crate::sys::process::{self, Interrupt};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Run set-up and every acceptance command on the base, with no agent call
     ///

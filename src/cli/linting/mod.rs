@@ -8,6 +8,7 @@ mod lsp;
 use super::{Exit, Fatal};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Check plans, skills, presets, journals, manifests and .harness.json
     Lint(lint::Args),

@@ -13,6 +13,7 @@ use crate::model::read::Reading;
 use crate::source::text::{count, printable};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show a plan's schedule: waves, dependencies and the critical path
     ///

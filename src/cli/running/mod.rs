@@ -15,6 +15,7 @@ use crate::engine::RunError;
 use crate::source::Problem;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Preflight a plan, then run or resume it in the foreground
     Run(run::Args),
