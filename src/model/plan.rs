@@ -57,6 +57,7 @@ pub enum Finished {
     Begun,
     Leftovers,
     Commits,
+    Named,
     Untouched,
 }
 
@@ -76,6 +77,7 @@ impl Finished {
             Self::Begun => "much of its work is in the files, though nothing is ticked",
             Self::Leftovers => "nearly all its boxes are ticked or optional",
             Self::Commits => "commits have changed several of the files that it names",
+            Self::Named => "commits of code are headed by the ids of its open tasks",
             Self::Untouched => "the project has long gone on without changing it",
             Self::Files => "the files that it would create exist",
         }

@@ -18,6 +18,8 @@ pub struct Commit {
     /// In seconds.
     pub time: i64,
     pub is_merge: bool,
+    /// What its subject has in parentheses, as in `feat(02-01): add the queue`.
+    pub scope: Option<String>,
     /// What it adds or changes. It is empty where the parent is not known.
     pub changed: FileIds,
 }
@@ -61,7 +63,8 @@ impl Repository {
             let before = next.and_then(|parent| self.tree_of(parent));
             let changed = self.changes(before.map(|_| commit.tree()), before)?;
             let is_merge = commit.parents().count() > 1;
-            Some(Commit { time: commit.time().ok()?.seconds, is_merge, changed })
+            let scope = scope(&commit.message_summary().to_string());
+            Some(Commit { time: commit.time().ok()?.seconds, is_merge, scope, changed })
         })
     }
 
@@ -103,6 +106,11 @@ impl Repository {
         }
         Some(files)
     }
+}
+
+fn scope(subject: &str) -> Option<String> {
+    let (kind, _) = subject.split_once("):")?;
+    Some(kind.split_once('(')?.1.to_owned())
 }
 
 /// Whether git stores these bytes under this id. It may have added the carriage returns itself.

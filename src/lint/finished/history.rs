@@ -38,6 +38,20 @@ impl History {
         Self { committed: repository.files_at_head(), commits }
     }
 
+    /// Whether a commit of code is headed by this id, as GSD heads them: `feat(02-01)`, or
+    /// `fix(quick/k2x)` for `260131-k2x`. The plan itself may have been committed later.
+    pub fn has_work_on(&self, id: &str) -> bool {
+        let names_it = |scope: &str| {
+            let own = scope.trim_start_matches("quick").trim_start_matches(['/', '-']);
+            let is_quick = own.len() < scope.len() && own.len() > 2;
+            id.contains('-') && (own == id || is_quick && id.ends_with(own))
+        };
+        self.commits.iter().any(|commit| {
+            commit.scope.as_deref().is_some_and(names_it)
+                && commit.changed.keys().any(|path| is_source(path))
+        })
+    }
+
     /// `None` for a plan with changes that are not committed: someone is working on it now.
     pub fn since(&self, plan: &Plan, project: &Project) -> Option<Since<'_>> {
         let committed_path = |file: &Path| {

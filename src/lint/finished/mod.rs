@@ -9,6 +9,7 @@ mod tasks;
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Memo;
 use super::folders::Folders;
@@ -64,11 +65,12 @@ pub fn weak_sign(plan: &Plan, config: &Config, memo: &Memo) -> Option<Finished> 
         PlanPosition::of(plan, &config.project.root, memo).is_behind()
             && !is_just_written(plan, config, memo)
     };
-    let signs: [(Finished, &dyn Fn() -> bool); 4] = [
+    let signs: [(Finished, &dyn Fn() -> bool); 5] = [
         (Finished::Later, &is_behind),
         (Finished::Records, &|| is_untracked(plan) && has_records()),
         (Finished::Begun, &|| is_untracked(plan) && is_begun()),
         (Finished::Leftovers, &|| has_only_leftovers(plan)),
+        (Finished::Named, &|| has_commits_of_its_own(plan, config, memo)),
     ];
     let by_files = signs.into_iter().find(|(_, holds)| holds()).map(|(sign, _)| sign);
     by_files.or_else(|| by_history(plan, config, memo))
@@ -81,9 +83,20 @@ fn with_history<T>(
     memo: &Memo,
     ask: impl FnOnce(Since) -> T,
 ) -> Option<T> {
+    history(config, memo)?.since(plan, &config.project).map(ask)
+}
+
+fn history(config: &Config, memo: &Memo) -> Option<Arc<History>> {
     let project = Some(&config.project).filter(|project| project.is_repository)?;
-    let history = memo.histories.get(project.top.clone(), || History::of(&project.top));
-    history.since(plan, project).map(ask)
+    Some(memo.histories.get(project.top.clone(), || History::of(&project.top)))
+}
+
+/// Ids such as `02-01` are used again in a new milestone, so a plan just written is not asked about.
+fn has_commits_of_its_own(plan: &Plan, config: &Config, memo: &Memo) -> bool {
+    let mut open = plan.tasks.iter().filter(|task| task.is_open()).peekable();
+    open.peek().is_some()
+        && with_history(plan, config, memo, |since| !since.is_only_planning()) == Some(true)
+        && history(config, memo).is_some_and(|it| open.all(|task| it.has_work_on(&task.id)))
 }
 
 /// Phases may be planned out of their order, so the later ones say nothing of such a plan.

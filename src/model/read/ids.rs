@@ -70,7 +70,10 @@ impl Ids {
             .iter()
             .find_map(|word| strip_prefix_ignoring_case(text, word));
         let named = named.map(|rest| {
-            rest.strip_prefix(['s', 'S']).unwrap_or(rest).trim_start().trim_start_matches('#')
+            rest.strip_prefix(['s', 'S'])
+                .unwrap_or(rest)
+                .trim_start()
+                .trim_start_matches(['#', '-'])
         });
         let short = || {
             text.strip_prefix(|c: char| {

@@ -151,7 +151,8 @@ pub fn is_ruled_out_by_folder(path: &Path, files: &Files, root: &Path) -> bool {
 }
 
 fn omission(source: &Source) -> Omission {
-    const NO_LIST: &str = "no phases, steps, task boxes or numbered list of work were found in it";
+    const NO_LIST: &str =
+        "no phases, steps, task boxes or numbered list were found that set out its work";
     let file = source.file;
     let has_boxes = ["\n- [ ]", "\n- [x]"].iter().any(|it| holds(file.text(), it));
     let (reason, is_surprising) = match source.place {

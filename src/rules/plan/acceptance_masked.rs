@@ -2,6 +2,7 @@
 
 use super::Subject;
 use super::subject::ParsedCommand;
+use crate::model::Task;
 use crate::model::read::is_checker;
 use crate::model::shell::{
     Call, Endless, List, ListOperator, Pipeline, Role, Script, Stage, never_exits,
@@ -72,8 +73,7 @@ fn piped(each: &ParsedCommand, script: &Script) -> Option<Finding> {
 /// As in `make test | grep -E "PASS|FAIL"`, which succeeds whichever of the two is printed.
 fn searched_for_failure(each: &ParsedCommand, script: &Script) -> Option<Finding> {
     let text = &each.command.text;
-    let is_meant_to_fail = each.task.is_some_and(|task| task.red || task.desc.contains("RED"));
-    if is_meant_to_fail || pipefail_start(script).is_some() || text.contains("PIPESTATUS") {
+    if pipefail_start(script).is_some() || text.contains("PIPESTATUS") {
         return None;
     }
     // With `||` or `exit`, the author acts on the search's status in some other way.
@@ -82,7 +82,7 @@ fn searched_for_failure(each: &ParsedCommand, script: &Script) -> Option<Finding
             && !list.stages().any(Stage::can_leave)
     };
     let mut pipelines = script.lists.iter().filter(is_plain).flat_map(|list| &list.pipelines);
-    pipelines.find_map(|(_, pipeline)| {
+    let finding = pipelines.find_map(|(_, pipeline)| {
         let [first, .., last] = &pipeline.stages[..] else { return None };
         let (check, call) = (first.call().filter(|call| builds_or_tests(call))?, last.call()?);
         let search = Search::of(call, text).filter(|search| search.files.is_empty())?;
@@ -95,7 +95,12 @@ fn searched_for_failure(each: &ParsedCommand, script: &Script) -> Option<Finding
         );
         let finding = each.finding(&RULE, call.range(), message).label("only this status counts");
         Some(finding.help("remove the pipe, so that the command's own exit status decides"))
-    })
+    });
+    finding.filter(|_| !each.task.is_some_and(has_a_red_step))
+}
+
+fn has_a_red_step(task: &Task) -> bool {
+    task.red || task.desc.split(|c: char| !c.is_alphanumeric()).any(|word| word == "RED")
 }
 
 /// Another program may be run to see its own error message. Xcode's action follows its options.

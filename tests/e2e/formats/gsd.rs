@@ -60,11 +60,17 @@ fn one_key_does_not_make_a_markdown_plan_a_phase() {
 fn dependencies_are_resolved_in_every_spelling() {
     let scratch = Scratch::new();
     scratch.write(".planning/phases/01-base/01-01-PLAN.md", checked("wave: 9"));
-    write(&scratch, "02-01", checked("wave: 1\ndepends_on: [01, 01-01, phase-1, 01-base]"));
+    write(
+        &scratch,
+        "02-01",
+        checked("wave: 1\ndepends_on: [01, 01-01, phase-1, 01-base, 01-base-01]"),
+    );
     write(&scratch, "02-01b", checked("wave: 2\ndepends_on: \"1\""));
     write(&scratch, "02-02", checked("wave: 3\ndepends_on:\n  - 2.1\n  - 02-01b-PLAN.md"));
     assert_eq!(scratch.rules(&[]), [""; 0]);
     assert_eq!(column(&scratch, PHASE, "deps"), json!([[], ["02-01"], ["02-01", "02-01b"]]));
+    write(&scratch, "02-02", checked("wave: 3\ndepends_on: [02-queue-01]"));
+    assert_eq!(column(&scratch, PHASE, "deps"), json!([[], ["02-01"], ["02-01"]]));
     for unknown in ["02-07", "07", "01-02", "09-01", "database"] {
         write(&scratch, "02-03", checked(&format!("wave: 4\ndepends_on: [{unknown}]")));
         assert_eq!(scratch.rules(&[]), ["unknown-dependency"], "{unknown}");

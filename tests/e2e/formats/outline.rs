@@ -26,6 +26,13 @@ fn tasks(text: &str) -> Vec<String> {
 }
 
 #[test]
+fn a_reference_may_join_its_word_and_its_number_with_a_hyphen() {
+    let task = |id: u32, on: &str| format!("## TASK-00{id}: Push\n\n**Dependencies:** {on}\n\n");
+    let scratch = with(&[task(1, "None"), task(2, "None"), task(3, "TASK-001")].concat());
+    assert_eq!(column(&scratch, PLAN, "deps"), json!([[], [], ["001"]]));
+}
+
+#[test]
 fn each_way_of_listing_work_is_read() {
     let ways = [
         "# Q\n\n## Phase 1: Push\n\n### Step 1: Test\n\n### Step 2: Code\n\n## Phase 2: Pop\n",
@@ -45,6 +52,8 @@ fn each_way_of_listing_work_is_read() {
         "## Server\n\n### Task Group 1: Push\n\n## Testing\n\n### Task Group 2: Pop\n\n## Future\n\n### Task Group 3: Peek\n",
         "## Phase 1: Push\n\n## Phase 2: Pop\n\n## Acceptance\n\n- [ ] T1-T10 pass\n",
         "# Q\n\n1. Push\n1. Pop\n",
+        "## Changes\n\n### 1. Push\n\n### 2. Pop\n\n### 3. Out of Scope\n",
+        "## Steps\n\n1. Push\n2. Pop\n\n## Dependencies\n\n- Story 7: Ring\n- Story 8: Lock\n",
         "# Q\n\n## Implementation\n\n### Push\n\n### Pop\n",
         "## Overview\n\n### Phase 1: Push\n\n## Details\n\n### Phase 1: Push\n\nLong.\n\n### Phase 2: Pop\n\n### Phase 2 results\n",
         "## Phase 1: Push\n\n- [ ] a\n\n## Pop\n\n- [ ] b\n\n## Definition of done\n\n- [ ] c\n",

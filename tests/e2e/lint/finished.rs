@@ -117,6 +117,17 @@ fn a_walk_spares_an_open_task_that_later_work_has_passed_over() {
 }
 
 #[test]
+fn a_ticked_parent_is_left_alone() {
+    let scratch = Scratch::repo();
+    let requirements = "### Requirement 1\n\n#### Acceptance Criteria\n\n1. It pushes\n";
+    scratch.write(".kiro/specs/q/requirements.md", requirements);
+    let tasks = "- [x] 1. Push\n  - _Requirements: 1.9_\n- [x] 1.1 Test\n- [ ] 2. Pop\n";
+    scratch.write(".kiro/specs/q/tasks.md", tasks);
+    assert_eq!(scratch.rules(&[]), [""; 0]);
+    assert_eq!(scratch.rules(&["--include-done"]), ["unknown-requirement"]);
+}
+
+#[test]
 fn two_tasks_that_share_files_are_one_finding_until_one_is_done() {
     let scratch = Scratch::repo();
     let text = "---\nwave: 1\nfiles_modified: [a.js, b.js]\n---\n<task>\n<verify><automated>npm test</automated></verify>\n</task>\n";

@@ -58,6 +58,23 @@ fn a_plan_is_carried_out_once_commits_change_the_files_that_it_names() {
 }
 
 #[test]
+fn a_plan_is_carried_out_once_a_commit_of_code_is_headed_by_its_id() {
+    let text = "---\nwave: 1\n---\n<task>\n<verify>npm test | tail</verify>\n</task>\n";
+    for (path, subject, expected) in [
+        ("quick/260131-k2x-push/260131-k2x", "feat(quick/k2x): push", &[][..]),
+        ("phases/02-push/02-01", "feat(02-01): push", &[]),
+        ("phases/02-push/02-01", "feat(01-01): push", &FOUND),
+    ] {
+        let scratch = planned("Notes\n");
+        scratch.write(format!(".planning/{path}-PLAN.md"), text);
+        scratch.commit();
+        change_code(&scratch, "second");
+        scratch.git(&["commit", "--quiet", "--all", "--message", subject]);
+        assert_eq!(scratch.rules(&[]), expected, "{subject}");
+    }
+}
+
+#[test]
 fn work_in_the_plans_own_commit_counts_unless_the_plan_tracks_it() {
     let ticked = format!("## Step 0: Prepare\n\n- [x] Look\n\n{TEXT}");
     let unbuilt = format!("{TEXT}\n**Files:**\n- Create: `src/new.js`\n");

@@ -60,6 +60,33 @@ fn a_skipped_page_is_named_if_it_has_boxes_or_lies_among_plans() {
 }
 
 #[test]
+fn a_long_design_is_no_plan_for_a_brief_outlook_on_phases() {
+    let scratch = Scratch::repo();
+    let page = |heading: &str| {
+        let design = "It is a ring.\n".repeat(160);
+        format!("# Queue\n\n{design}\n## {heading}\n\n### Phase 1: Push\n\n### Phase 2: Pop\n")
+    };
+    scratch.write("plans/ring.md", page("Priorities"));
+    scratch.write("plans/queue.md", page("Implementation"));
+    let printed = scratch.harness(&["lint", "--verbose"]).stderr;
+    assert_contains(&printed, "read: plans/queue.md");
+    assert_contains(&printed, "Checked 1 plan;");
+}
+
+#[test]
+fn a_plan_may_only_list_changes_or_criteria_or_be_ignored_in_ralphs_folder() {
+    let scratch = Scratch::repo();
+    scratch.write("UPLOAD_PLAN.md", "# Upload\n\n## Server Changes\n\n### Push\n\n### Pop\n");
+    scratch.write(
+        "_bmad-output/implementation-artifacts/1-2-queue.md",
+        "# Story 1-2: Queue\n\n## User Story\n\n## Acceptance Criteria\n",
+    );
+    scratch.write(".gitignore", ".ralph/\n");
+    scratch.write(".ralph/fix_plan.md", "# Fix Plan\n\n- [ ] Push\n");
+    assert_contains(&scratch.harness(&["lint"]).stderr, "Checked 3 plans;");
+}
+
+#[test]
 fn a_list_of_tasks_that_is_only_an_example_is_no_plan() {
     let scratch = Scratch::repo();
     let tasks = "- [ ] 1. Push\n  - _Requirements: X.Y_\n";

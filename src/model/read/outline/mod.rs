@@ -14,7 +14,7 @@ use super::ids::{Ids, unused};
 use super::inferred::{self, StatedDependency};
 use super::markdown::{self, Body, PlanChecks};
 use super::place::signs::{
-    has_plan_title, is_about_code, is_titled_as_work, is_titled_implementation_plan,
+    has_plan_title, is_about_code, is_titled_as_work, is_titled_implementation_plan, lists_changes,
 };
 use super::place::{DocumentKind, is_named_as_record};
 use super::reading::Reading;
@@ -42,6 +42,7 @@ pub static FORMAT: Format = Format {
         Home::Files("tasks"),
         Home::Files("todos"),
         Home::Files("docs/todos"),
+        Home::Files(".ralph"),
         Home::Files(".trae/documents"),
         Home::Files("docs/stories"),
         Home::Files("_bmad-output/implementation-artifacts"),
@@ -80,6 +81,9 @@ fn read(source: &Source) -> Option<Reading> {
     let text = markdown::settings(&mut plan, &mut findings);
     let tree = Tree::of(text.text());
     let usual = Series::of(&tree).or_else(|| whole(&tree));
+    if usual.as_ref().is_some_and(|series| is_only_an_outlook(source, &tree, series)) {
+        return None;
+    }
     let usual = usual.filter(|series| needed.is_some_and(|needed| series.clarity >= needed));
     let series = usual.or_else(|| last_resort(source, &tree))?;
     let items = Items { file, tree: &tree, series: &series.nodes };
@@ -114,10 +118,11 @@ fn clarity_needed(source: &Source) -> Option<Confidence> {
         {
             Some(Confidence::Vague)
         }
-        // A file of this name may be nothing but a numbered list.
+        // A `plan.md` may be nothing but a numbered list, and any plan only a list of changes.
         DocumentKind::Announced
             if name_of(source.path()).eq_ignore_ascii_case("plan.md")
-                && source.file.text().trim_start().starts_with("1.") =>
+                && source.file.text().trim_start().starts_with("1.")
+                || lists_changes(source.file.text()) =>
         {
             Some(Confidence::Vague)
         }
@@ -134,6 +139,20 @@ fn clarity_needed(source: &Source) -> Option<Confidence> {
         }
         _ => None,
     }
+}
+
+/// A design often ends with a few lines on the phases in which it might be built. That does not
+/// make it a plan, even in a folder of plans.
+fn is_only_an_outlook(source: &Source, tree: &Tree, series: &Series) -> bool {
+    let text = source.file.text();
+    let length: usize = series.nodes.iter().map(|&index| tree.nodes[index].lines.len()).sum();
+    source.place == DocumentKind::AmongPlans
+        && !source.is_forced
+        && length * 5 < tree.lines.len()
+        && !is_short(text)
+        && !series.nodes.iter().any(|&it| tree.has_boxes(it) || tree.nodes[it].topic == Topic::Work)
+        && !(has_plan_title(text) || is_titled_as_work(text) || speaks_of_checks(text))
+        && !name_of(source.path()).to_lowercase().contains("plan")
 }
 
 /// Other names, such as `order-status.md`, may be those of features.
@@ -165,6 +184,9 @@ fn last_resort(source: &Source, tree: &Tree) -> Option<Series> {
         }
         DocumentKind::Announced if is_about_code(&name, title, text) => list_or_ticket(),
         DocumentKind::Announced => fallback::list(tree),
+        DocumentKind::AmongTasks if title.starts_with("Story ") && !is_among_tickets(source) => {
+            fallback::ticket(tree)
+        }
         _ if !is_among_tickets(source) => None,
         _ => fallback::ticket(tree).or_else(|| numbered_ticket(&name, text, tree)),
     }

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::tree::{Node, Shape, Tree};
 use crate::model::read::expectation::{has_any, words};
-use crate::model::read::label::split_state;
+use crate::model::read::label::{Label, split_state};
 use crate::model::read::topic::Topic;
 
 /// How clearly a series is a list of work. The less a document's place says, the more is needed.
@@ -190,8 +190,15 @@ fn with_siblings(tree: &Tree, series: Vec<usize>) -> Vec<usize> {
 
 /// Labelled lines of one shape. Those whose numbers start again are the steps of something else.
 fn labelled(tree: &Tree, has_shape: fn(&Node) -> bool) -> Vec<usize> {
-    let is_labelled =
-        |node: &Node| has_shape(node) && may_hold_work(node.topic) && node.keyword().is_some();
+    // Under "Dependencies", such lines name the work of other plans.
+    let is_a_reference =
+        |node: &Node| node.parent.is_some_and(|it| tree.nodes[it].text.starts_with("Dependenc"));
+    let is_labelled = |node: &Node| {
+        has_shape(node)
+            && may_hold_work(node.topic)
+            && node.keyword().is_some()
+            && !is_a_reference(node)
+    };
     let keyword = tree.nodes.iter().find(|node| is_labelled(node)).and_then(Node::keyword);
     let series = all(tree, |_, node| is_labelled(node) && node.keyword() == keyword);
     let ids: HashSet<_> = series.iter().map(|&index| tree.nodes[index].id()).collect();
@@ -247,7 +254,13 @@ fn in_checklists_of_work(tree: &Tree) -> HashSet<usize> {
 }
 
 fn numbered_headings(tree: &Tree, topic: Topic) -> Vec<usize> {
-    several(all(tree, |_, node| node.is_heading() && node.label.is_some() && node.topic == topic))
+    // Only a whole title tells, since "Notes API" is work.
+    const NO_WORK: [&str; 6] =
+        ["out of scope", "non-goals", "estimation", "risks", "open questions", "future work"];
+    let is_work = |label: Label| !NO_WORK.iter().any(|it| label.rest.eq_ignore_ascii_case(it));
+    several(all(tree, |_, node| {
+        node.is_heading() && node.label.is_some_and(is_work) && node.topic == topic
+    }))
 }
 
 /// Numbered headings, if most hold boxes or one has its own. Otherwise the numbers count a

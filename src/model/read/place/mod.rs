@@ -37,7 +37,7 @@ const OTHER_NAMES: &str = "readme agents claude gemini skill plans completion te
 /// The last word of a name such as `phase-2-summary.md`. Among plans it may name a feature instead.
 const RECORDS: &str = "summary report retro retrospective review walkthrough handoff results log tutorial guide \
     changelog changes history contributing license";
-const COMPANIONS: &str = "design spec specification research prd analysis notes context brainstorm requirements \
+const COMPANIONS: &str = "design brief spec specification research prd analysis notes context brainstorm requirements \
     overview index progress findings architecture proposal roadmap contract vision strategy decision lessons status audit decisions checklist";
 /// What a template may be called beside that word.
 const TEMPLATE_WORDS: &str = "template plan task tasks story prp spec implementation execplan exec feature base bug bugfix fix refactor \

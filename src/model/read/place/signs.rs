@@ -249,11 +249,16 @@ pub fn is_titled_implementation_plan(text: &str) -> bool {
         || IN_OTHER_SCRIPTS.split('|').any(|it| title.contains(it))
 }
 
+/// It has a section such as "Server Changes".
+pub fn lists_changes(text: &str) -> bool {
+    text.lines().any(|line| line.starts_with("##") && line.trim_end().ends_with(" Changes"))
+}
+
 /// A "Validation Plan" or a "Capacity Plan" has goals and checks too, and asks for no change.
 pub fn is_about_code(name: &str, title: &str, text: &str) -> bool {
     let subject = format!("{name} {title}").to_lowercase();
     name == "plan.md"
-        || text.lines().any(|line| line.starts_with("## ") && line.trim_end().ends_with("Changes"))
+        || lists_changes(text)
         || ["implement", "refactor", "fix", "migrat", "feature"]
             .iter()
             .any(|it| subject.contains(it))
