@@ -20,7 +20,7 @@ pub fn run(bench: &Bench) {
     };
     let (scratch, files) = (Scratch::new(), files.canonicalize().unwrap());
     skills(&scratch, &files.join("skills"));
-    gsd_plan(&scratch, &files);
+    gsd_plan(&Scratch::repo(), &files);
 }
 
 fn named(folder: &Path, ending: &str) -> Vec<PathBuf> {
@@ -85,7 +85,7 @@ fn skills(scratch: &Scratch, folder: &Path) {
     );
 }
 
-/// The plan of median size, alone in its phase, since `gsd-tools` reads one file.
+/// The plan of median size, alone in its phase and committed, since `gsd-tools` reads one file.
 fn gsd_plan(scratch: &Scratch, folder: &Path) {
     let tools = scratch.top.join("gsd");
     Output::of(
@@ -97,6 +97,7 @@ fn gsd_plan(scratch: &Scratch, folder: &Path) {
     plans.sort_by_key(|path| (path.metadata().unwrap().len(), path.clone()));
     let text = std::fs::read(&plans[plans.len() / 2]).unwrap();
     let plan = scratch.write(".planning/phases/01-one/01-01-PLAN.md", &text);
+    scratch.commit();
     let mut command = scratch.command(tools.join("node_modules/.bin/gsd-tools"));
     command.args(["verify", "plan-structure"]).arg(&plan);
     Output::of(&mut command).exits(0);
