@@ -60,7 +60,7 @@ fn a_skipped_page_is_named_if_it_has_boxes_or_lies_among_plans() {
 }
 
 #[test]
-fn a_long_design_is_no_plan_for_a_brief_outlook_on_phases() {
+fn a_design_is_no_plan_for_a_brief_outlook_on_phases_or_a_list_of_parts() {
     let scratch = Scratch::repo();
     let page = |heading: &str| {
         let design = "It is a ring.\n".repeat(160);
@@ -68,6 +68,8 @@ fn a_long_design_is_no_plan_for_a_brief_outlook_on_phases() {
     };
     scratch.write("plans/ring.md", page("Priorities"));
     scratch.write("plans/queue.md", page("Implementation"));
+    let parts = "## Implementation\n\n### Server\n\n### Web\n";
+    scratch.write("plans/lock.md", format!("# Lock\n\n## User Stories\n\n{parts}\n## UI Mockup\n"));
     let printed = scratch.harness(&["lint", "--verbose"]).stderr;
     assert_contains(&printed, "read: plans/queue.md");
     assert_contains(&printed, "Checked 1 plan;");

@@ -14,7 +14,8 @@ use super::ids::{Ids, unused};
 use super::inferred::{self, StatedDependency};
 use super::markdown::{self, Body, PlanChecks};
 use super::place::signs::{
-    has_plan_title, is_about_code, is_titled_as_work, is_titled_implementation_plan, lists_changes,
+    has_design_sections, has_plan_title, is_about_code, is_titled_as_work,
+    is_titled_implementation_plan, lists_changes,
 };
 use super::place::{DocumentKind, is_named_as_record};
 use super::reading::Reading;
@@ -81,7 +82,7 @@ fn read(source: &Source) -> Option<Reading> {
     let text = markdown::settings(&mut plan, &mut findings);
     let tree = Tree::of(text.text());
     let usual = Series::of(&tree).or_else(|| whole(&tree));
-    if usual.as_ref().is_some_and(|series| is_only_an_outlook(source, &tree, series)) {
+    if usual.as_ref().is_some_and(|series| is_only_a_design(source, &tree, series)) {
         return None;
     }
     let usual = usual.filter(|series| needed.is_some_and(|needed| series.clarity >= needed));
@@ -141,17 +142,22 @@ fn clarity_needed(source: &Source) -> Option<Confidence> {
     }
 }
 
-/// A design often ends with a few lines on the phases in which it might be built. That does not
-/// make it a plan, even in a folder of plans.
-fn is_only_an_outlook(source: &Source, tree: &Tree, series: &Series) -> bool {
-    let text = source.file.text();
-    let length: usize = series.nodes.iter().map(|&index| tree.nodes[index].lines.len()).sum();
+/// Designs lie in folders of plans too. They often end with a few lines on the phases in which they
+/// might be built, or describe each part under "Implementation".
+fn is_only_a_design(source: &Source, tree: &Tree, series: &Series) -> bool {
+    let (text, nodes) = (source.file.text(), || series.nodes.iter().map(|&it| &tree.nodes[it]));
+    let is_an_outlook = || {
+        nodes().map(|node| node.lines.len()).sum::<usize>() * 5 < tree.lines.len()
+            && nodes().all(|node| node.topic != Topic::Work)
+            && !is_short(text)
+            && !is_titled_as_work(text)
+    };
+    let only_describes = || nodes().all(|node| node.label.is_none()) && has_design_sections(text);
     source.place == DocumentKind::AmongPlans
         && !source.is_forced
-        && length * 5 < tree.lines.len()
-        && !is_short(text)
-        && !series.nodes.iter().any(|&it| tree.has_boxes(it) || tree.nodes[it].topic == Topic::Work)
-        && !(has_plan_title(text) || is_titled_as_work(text) || speaks_of_checks(text))
+        && !series.nodes.iter().any(|&index| tree.has_boxes(index))
+        && (is_an_outlook() || only_describes())
+        && !(has_plan_title(text) || speaks_of_checks(text))
         && !name_of(source.path()).to_lowercase().contains("plan")
 }
 

@@ -43,7 +43,7 @@ pub fn is_plan_name(name: &[&str]) -> bool {
 pub fn is_a_to_do_list(name: &[&str], text: &str) -> bool {
     const INSTRUCTIONS: &str = "generate create execute process manage readme";
     let is_named_so = match name.strip_suffix(&["v"]).unwrap_or(name) {
-        [.., "todo" | "todos"] | [.., "todo", "list"] | [.., "next", "steps"] => true,
+        [.., "todo" | "todos" | "sprint"] | [.., "todo", "list"] | [.., "next", "steps"] => true,
         [first, .., "tasks"] => !is_listed(INSTRUCTIONS, first),
         ["tasks", subject] => !is_listed(INSTRUCTIONS, subject),
         _ => false,
@@ -247,6 +247,13 @@ pub fn is_titled_implementation_plan(text: &str) -> bool {
     };
     !title.starts_with("how ") && title.split([':', '—', '–', '(', '|']).any(is_one)
         || IN_OTHER_SCRIPTS.split('|').any(|it| title.contains(it))
+}
+
+/// It has two kinds of section that say what is wanted and what it might look like.
+pub fn has_design_sections(text: &str) -> bool {
+    const KINDS: [&str; 5] = ["User Stories", "Options", "Mockup", "Alternatives", "Future "];
+    let headings = || text.lines().filter(|line| line.starts_with("## "));
+    KINDS.iter().filter(|kind| headings().any(|line| line.contains(*kind))).count() >= 2
 }
 
 /// It has a section such as "Server Changes".

@@ -146,6 +146,7 @@ fn a_document_is_told_by_its_place_its_name_and_its_title() {
         ("docs/a.md", "# Task 4: Queue\n## What was done", Some(DocumentKind::Elsewhere)),
         ("docs/roadmap.md", &"## Phase 1\n### Tasks\n".repeat(2), Some(DocumentKind::Announced)),
         ("docs/roadmap.md", &"## Phase 1\n### Goals\n".repeat(2), Some(DocumentKind::Companion)),
+        ("AI-SPRINT.md", "- [ ] a\n- [ ] b\n- [ ] c", Some(DocumentKind::Announced)),
         ("debug-plan.md", &"## Test 1: Click\n".repeat(5), None),
         (".claude/commands/plan.md", "", None),
         ("templates/plans/a.md", "", None),
