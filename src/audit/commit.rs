@@ -39,7 +39,7 @@ impl CommitAudit<'_> {
         }
         let fetch = receipts.fetch_command()?;
         let mut audit = match best {
-            Some(mut audit) if !audit.has_the_work() => {
+            Some(mut audit) if !audit.has_the_work() && audit.help.is_empty() => {
                 audit.help.push(format!("a receipt covers only what its run checked; if the plan has landed again since you fetched, run `{fetch}`"));
                 audit
             }
@@ -76,7 +76,11 @@ impl CommitAudit<'_> {
             Err(error @ ReceiptError::Newer(_)) => {
                 return Err(Problem::new(NEWER, about(error.to_string()), "upgrade harness"));
             }
-            Err(error) => return Ok(self.failing(about(error.to_string()))),
+            Err(error) => {
+                let mut audit = self.failing(about(error.to_string()));
+                audit.help.extend(error.remedy().map(String::from));
+                return Ok(audit);
+            }
         };
         let judged = self.mismatch(stored, &statement).and_then(|misfit| match misfit {
             Some(fault) => Ok(self.failing(about(fault))),

@@ -18,6 +18,9 @@ pub struct Inclusion {
     pub tested: bool,
     /// Commits that the run started from and that come along, since `base` lacks them.
     pub unreviewed: usize,
+    /// `base` is a part of the branch that the user named as the target.
+    #[serde(skip)]
+    pub is_on_target: bool,
 }
 
 /// What the commit is of the run's tip.
@@ -68,7 +71,8 @@ impl Comparison<'_> {
             None => false,
         };
         let tested = self.commit.tree == self.tip.tree && !has_moved;
-        Ok(Ok(Inclusion { relation: self.relation(&base), base, tested, unreviewed }))
+        let (relation, is_on_target) = (self.relation(&base), target.is_some());
+        Ok(Ok(Inclusion { relation, base, tested, unreviewed, is_on_target }))
     }
 
     fn is_tip(&self) -> bool {

@@ -57,15 +57,21 @@ impl Audit {
                 None => "No signature was checked, so anyone may have written it; `--signers` checks one.".into(),
             },
         ];
-        lines.extend(receipt.inclusion.iter().map(|Inclusion { relation, base, .. }| {
-            let what = match relation {
-                Relation::Tip => "that tip",
-                Relation::Merge => "a merge of that tip",
-                Relation::Squash => "a squash of that tip",
-                Relation::Rebase => "a rebase of that tip",
-            };
-            format!("The commit is {what}. It stands on {}, which is not audited.", base.short())
-        }));
+        lines.extend(receipt.inclusion.iter().map(
+            |Inclusion { relation, base, is_on_target, .. }| {
+                let what = match relation {
+                    Relation::Tip => "that tip",
+                    Relation::Merge => "a merge of that tip",
+                    Relation::Squash => "a squash of that tip",
+                    Relation::Rebase => "a rebase of that tip",
+                };
+                let below = match is_on_target {
+                    true => "is a part of the base, and adds only the run's work to it",
+                    false => "is not audited",
+                };
+                format!("The commit is {what}. It stands on {}, which {below}.", base.short())
+            },
+        ));
         lines
     }
 

@@ -10,6 +10,7 @@ use crate::config::preset_file::{PresetFile, WrittenBinding};
 use crate::lint;
 use crate::rules::preset::ADAPTER_UNAVAILABLE;
 use crate::rules::readiness;
+use crate::source::text::{list, quoted};
 use crate::source::{Finding, Problem, Span};
 
 /// `None` if it has a fault, which is then among the findings.
@@ -38,13 +39,26 @@ pub fn preset(
             Ok(Billing::ByUse) => _ = billed.insert(binding.adapter.name),
             Err(why) if causes.insert(why.cause.clone()) => {
                 let span = if file.file.path().is_file() { &written.adapter.span } else { &place };
-                findings.push(Finding::new(&ADAPTER_UNAVAILABLE, span, why.cause).help(why.help));
+                let help = alternatives(config)
+                    .map_or(why.help.clone(), |others| format!("{others}; otherwise {}", why.help));
+                findings.push(Finding::new(&ADAPTER_UNAVAILABLE, span, why.cause).help(help));
             }
             Ok(Billing::Other) | Err(_) => {}
         }
     }
     file.billed = billed;
     Ok(Preset::resolve(&file))
+}
+
+/// For someone who has chosen no preset, and so may not know why its agent is asked for.
+fn alternatives(config: &Config) -> Option<String> {
+    config.written("/preset").is_none().then_some(())?;
+    let mut usable = lint::preset::usable(&config.project, is_installed);
+    usable.retain(|name| *name != config.preset);
+    let choices = list(usable.iter().map(|name| quoted(name)), "or");
+    (!usable.is_empty()).then(|| {
+        format!("{} is only the default: set `preset` to {choices}", quoted(&config.preset))
+    })
 }
 
 /// Wrappers are files, which the preset's own rules have looked at.

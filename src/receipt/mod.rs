@@ -44,6 +44,19 @@ pub enum ReceiptError {
 }
 
 impl ReceiptError {
+    /// The next step, where fetching the receipt again would not help.
+    pub fn remedy(&self) -> Option<&'static str> {
+        match self {
+            Self::Unsigned => Some(
+                "set `\"sign\": true` where the plan was run, run it again, and push the receipt",
+            ),
+            Self::KeyNotAllowed { .. } => Some(
+                "add the key to the signers if you trust it, or have the run signed with one of theirs",
+            ),
+            _ => None,
+        }
+    }
+
     /// A parser's message may quote the whole input.
     fn damaged(why: impl ToString) -> Self {
         Self::Damaged(clip(&why.to_string(), 200).into_owned())

@@ -63,7 +63,7 @@ impl fmt::Display for TimeSpent {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [total, agents, checks, waiting] = [self.total, self.agents, self.checks, self.waiting]
             .map(|it| length_of_time(SignedDuration::try_from_secs_f64(it).unwrap_or_default()));
-        write!(out, "Time: {total} (agents {agents}, checks {checks}, waiting {waiting})")
+        write!(out, "Time: {total} (agents {agents}, checks {checks}, git and waiting {waiting})")
     }
 }
 

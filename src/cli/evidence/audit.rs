@@ -7,7 +7,7 @@ use crate::cli::shared::PlanArg;
 use crate::cli::{Exit, Fatal, output};
 use crate::config::{Config, Overrides};
 use crate::model::Plan;
-use crate::receipt::Signers;
+use crate::receipt::{ReceiptRef, Signers};
 use crate::source::Problem;
 use crate::store::Layout;
 use crate::sys::git::{Git, Repository};
@@ -70,7 +70,8 @@ impl Args {
         let Layout { journal, branch, .. } = Layout::new(&config.project, &plan.slug);
         let Some(mut examined) = Examined::read(&journal)? else {
             let has_branch = git.branch_head(&branch).map_err(Problem::from)?.is_some();
-            return Err(self.without_journal(&branch, has_branch));
+            let receipt = ReceiptRef::new(git, &plan.slug).latest().map_err(Problem::from)?;
+            return Err(self.without_journal(&branch, has_branch, receipt.is_some()));
         };
         audit::note_landing(&mut examined.run, git);
         let schedule = examined.run.schedule(plan, config);
@@ -78,7 +79,7 @@ impl Args {
             .map_err(|error| Fatal::new(Exit::Failure, error.into()))
     }
 
-    fn without_journal(&self, branch: &str, has_branch: bool) -> Fatal {
+    fn without_journal(&self, branch: &str, has_branch: bool, has_receipt: bool) -> Fatal {
         let plan = self.plan.typed();
         let help =
             format!("to audit a run from elsewhere, use `harness audit {plan} --commit REV`");
@@ -88,6 +89,10 @@ impl Args {
             return Fatal::new(Exit::Failure, Problem::new("audit", cause, help));
         }
         let problem = self.plan.not_run().into_problem();
-        Problem { help: format!("{}; {help}", problem.help), ..problem }.into()
+        let help = match has_receipt {
+            true => format!("its receipt is here, so use `harness audit {plan} --commit HEAD`"),
+            false => format!("{}; {help}", problem.help),
+        };
+        Problem { help, ..problem }.into()
     }
 }

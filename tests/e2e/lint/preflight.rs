@@ -45,6 +45,18 @@ fn it_writes_nothing() {
 }
 
 #[test]
+fn a_missing_default_agent_names_the_presets_that_would_work() {
+    let scratch = ready(Scratch::repo());
+    scratch.write(".harness.json", r#"{"land_mode": "branch"}"#);
+    scratch.plan(&[task("a", json!({}))]);
+    let help = blockers(&scratch, &[])[0]["help"].to_string();
+    assert_contains(
+        &help,
+        "`codex` is only the default: set `preset` to `mine`; otherwise install",
+    );
+}
+
+#[test]
 fn every_blocker_is_listed_and_flags_answer_them() {
     let scratch = ready(Scratch::repo());
     scratch.write(".harness.json", r#"{"preset": "nobody"}"#);

@@ -105,6 +105,7 @@ fn only_a_listed_key_that_is_valid_now_counts() {
         (format!("# Keys\nb {other}\n* namespaces=\"git,harness\" {mine}"), 0, "signed by * ("),
         (format!("b {other}\n"), 1, "which the signers do not allow"),
         (String::new(), 1, "which the signers do not allow"),
+        (String::new(), 1, "help: add the key to the signers if you trust it"),
         (format!("a valid-before=\"20200101\" {mine}\n"), 1, "line 1: key has expired"),
         (format!("a valid-after=\"29990101\" {mine}\n"), 1, "key is not yet valid"),
         (format!("a namespaces=\"git\" {mine}\n"), 1, "namespace"),

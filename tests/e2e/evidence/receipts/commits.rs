@@ -17,6 +17,12 @@ fn the_tip_and_its_merges_squashes_and_rebases_pass_unless_they_add_something() 
     assert!(!said.contains("warning"), "{said}");
     audit(&p, "--commit tip", 0, "No signature was checked");
     audit(&p, "--commit tip --base moved", 0, MOVED);
+    audit(
+        &p,
+        "--commit tip --base start",
+        0,
+        "is a part of the base, and adds only the run's work",
+    );
     audit(&p, "--commit tip^", 1, "is not the run's work on top of");
     audit(&p, "--commit moved", 1, "it differs in `a.txt`, `b.txt` and `other.txt`");
 
@@ -114,6 +120,7 @@ fn a_receipt_outlives_the_branch_and_later_landings_but_not_a_change_of_the_plan
     sh(&p, "git clone -q --no-local ../remote.git ../clone", 0);
     let said = audit(&p, "--commit first", 1, &format!("{REF} is missing"));
     in_clone(&p, said.split('`').nth(1).unwrap());
+    audit(&p, "--format human", 2, "its receipt is here, so use `harness audit p --commit HEAD`");
     audit(&p, &format!("--commit first {SIGNERS}"), 0, "b  not in the receipt");
     audit(&p, "--commit trunk", 1, "`--base` says where to count from");
     let flags = "--commit trunk --base trunk^";
