@@ -166,7 +166,7 @@ fn rules() {
             "always" => "## Rules that always block a run",
             "if-error" => "## Rules that block a run as errors",
             "unless-allowed" => "## Rules that block a run unless allowed inline",
-            "never" => "## Rules that never block a run",
+            "never" => "## Rules whose findings never block a run",
             other => panic!("no heading for {other}"),
         };
         groups.entry(heading).or_default().push(rule.item());
