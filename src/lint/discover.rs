@@ -186,7 +186,7 @@ impl Walk<'_> {
         files.filter(|path| read::is_candidate(path) && (self.is_wanted)(&absolute(path))).collect()
     }
 
-    /// People ignore a client's folder after committing it, and every clone then still has its files.
+    /// People ignore a client's folder or their notes after committing them, and every clone then still has its files.
     fn committed_though_ignored(
         &mut self,
         folder: &Path,
@@ -196,8 +196,11 @@ impl Walk<'_> {
         let read =
             |folder: &PathBuf| fs::read_to_string(folder.join(".gitignore")).unwrap_or_default();
         let rules = [top, &self.config.project.root].map(read).concat();
+        let of_clients = CLIENT_FILES.split(' ').filter(|name| rules.contains(name));
+        let folders = rules.lines().map(|line| line.trim().trim_matches('/'));
+        let of_notes = folders.filter(|it| may_hold_plans(it) && top.join(it).is_dir());
         let named: Vec<&str> =
-            CLIENT_FILES.split(' ').filter(|name| rules.contains(name)).collect();
+            of_clients.chain(of_notes.filter_map(|it| it.rsplit('/').next())).collect();
         let Some(repository) = (!named.is_empty()).then(|| Repository::open(top)).flatten() else {
             return Vec::new();
         };
@@ -228,6 +231,10 @@ impl Walk<'_> {
             .filter(|path| path.is_file() && !exclusions.cover(path));
         journals.filter_map(|path| Some(folder.join(path.strip_prefix(&base).ok()?))).collect()
     }
+}
+
+fn may_hold_plans(folder: &str) -> bool {
+    ["doc", "plan", "spec", "task", "todo"].iter().any(|word| folder.contains(word))
 }
 
 /// Where a link such as `.claude/commands` leads, if that is no client's folder by its own name.

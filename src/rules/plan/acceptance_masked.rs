@@ -59,6 +59,11 @@ fn piped(each: &ParsedCommand, script: &Script) -> Option<Finding> {
         .finding(&RULE, Some(range), message)
         .label("only this status counts")
         .only_for_runs(only_looks);
+    // As in `tsc | grep a.ts | head`, where right work may be that which leaves nothing to find.
+    if pipeline.stages[1..].iter().filter_map(Stage::call).any(|it| it.role() == Role::Search) {
+        let help = "end the pipe at the search, with `!` in front if it should find nothing; or remove the pipe";
+        return Some(finding.help(help));
+    }
     // `head` closes the pipe early, and with pipefail that would fail a passing command.
     let mut calls = pipeline.stages.iter().filter_map(Stage::call);
     Some(if calls.any(|call| call.argv().first() == Some(&"head")) {

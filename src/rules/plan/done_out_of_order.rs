@@ -1,7 +1,7 @@
 //! A task that is done while something that it needs is open.
 
 use super::Subject;
-use crate::model::{Progress, Task};
+use crate::model::{Check, Progress, Task};
 use crate::source::rule::rule;
 use crate::source::text::{list, quoted};
 use crate::source::{Finding, Rule, Spanned};
@@ -53,7 +53,14 @@ fn open_parts<'a>(id: &Spanned<String>, parts: impl Iterator<Item = &'a Task>) -
 
 fn open_dependencies(subject: &Subject, task: &Task) -> Option<Finding> {
     let named = task.deps.iter().filter_map(|dep| Some((dep, subject.find(dep)?)));
-    let open: Vec<_> = named.filter(|(_, dep)| dep.is_open() && !dep.is_optional).collect();
+    // People go on to the next task, and seldom come back to tick their own checks.
+    let awaits_a_person = |dep: &Task| {
+        dep.progress == Progress::Started
+            && dep.criteria.iter().any(|it| matches!(it.check, Check::Manual))
+    };
+    let open: Vec<_> = named
+        .filter(|(_, dep)| dep.is_open() && !dep.is_optional && !awaits_a_person(dep))
+        .collect();
     let (first, _) = open.first()?;
     let names = list(open.iter().map(|(id, _)| quoted(id)), "and");
     let verb = if open.len() == 1 { "is" } else { "are" };

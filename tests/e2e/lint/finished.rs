@@ -117,6 +117,20 @@ fn a_walk_spares_an_open_task_that_later_work_has_passed_over() {
 }
 
 #[test]
+fn a_task_may_be_done_before_the_manual_checks_of_the_one_that_it_needs() {
+    for (heading, expected) in [("Manual", &[][..]), ("Automated", &["done-out-of-order"])] {
+        let scratch = Scratch::repo();
+        let text = format!(
+            "## Phase 1: Push\n\n- [x] Push\n\n### {heading} Verification\n\n- [ ] It pushes\n\n\
+            ## Phase 2: Pop\n\n**Depends on**: Phase 1\n\n- [x] Pop\n\n## Phase 3: Peek\n\n\
+            **Depends on**: Phase 2\n\n- [ ] Peek\n"
+        );
+        scratch.write("plans/p.md", text);
+        assert_eq!(scratch.rules(&[]), expected);
+    }
+}
+
+#[test]
 fn a_ticked_parent_is_left_alone() {
     let scratch = Scratch::repo();
     let requirements = "### Requirement 1\n\n#### Acceptance Criteria\n\n1. It pushes\n";

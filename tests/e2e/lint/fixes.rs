@@ -163,3 +163,14 @@ fn a_wave_table_is_completed_in_its_own_spelling() {
     assert_eq!(scratch.rules(&["--fix"]), [""; 0]);
     assert_contains(&scratch.read("plans/p.md"), "| 1 | T1, T2, T3 last |");
 }
+
+#[test]
+fn a_pipe_through_a_search_is_reported_and_left_as_it_is() {
+    for command in ["tsc | grep a.ts | head -5", "make test | grep '^not ok' | wc -l"] {
+        let scratch = Scratch::new();
+        scratch.plan(&[task("a", json!({"verify": command}))]);
+        let before = scratch.read("plans/p.jsonl");
+        assert_contains(&scratch.harness(&FIX_ALL).exits(1).stdout, "if it should find nothing");
+        assert_eq!(scratch.read("plans/p.jsonl"), before);
+    }
+}

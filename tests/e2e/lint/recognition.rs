@@ -89,6 +89,16 @@ fn a_plan_may_only_list_changes_or_criteria_or_be_ignored_in_ralphs_folder() {
 }
 
 #[test]
+fn a_committed_plan_is_read_although_its_folder_was_ignored_later() {
+    let scratch = Scratch::repo();
+    scratch.write("ai_docs/plans/push.md", "# Push\n\n- [ ] Push\n");
+    scratch.commit();
+    scratch.write(".gitignore", "/ai_docs/\n");
+    scratch.write("ai_docs/plans/pop.md", "# Pop\n\n- [ ] Pop\n");
+    assert_contains(&scratch.harness(&["lint"]).stderr, "Checked 1 plan;");
+}
+
+#[test]
 fn a_list_of_tasks_that_is_only_an_example_is_no_plan() {
     let scratch = Scratch::repo();
     let tasks = "- [ ] 1. Push\n  - _Requirements: X.Y_\n";

@@ -42,7 +42,8 @@ pub fn ticket(tree: &Tree) -> Option<Series> {
     let is_check = |node: &Node| Topic::of(node.text) == Topic::Checks || is_about(node, CHECKS);
     // A story says what it is, and may spell out its code at any length.
     let is_story = tree.nodes.first().is_some_and(|title| title.text.starts_with("Story "))
-        && sections().any(|node| matches!(node.text, "Story" | "User Story"));
+        && sections()
+            .any(|node| matches!(node.text, "Story" | "User Story" | "Definition of Done"));
     let is_ticket = tree.has_title()
         && (is_story || tree.lines.len() <= MOST_LINES && sections().any(is_wish))
         && sections().any(is_check);

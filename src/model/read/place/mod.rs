@@ -64,6 +64,9 @@ impl DocumentKind {
         let name = words(&stem);
         let folder = kind_by_folder(path);
         let (first, last) = (name.first().unwrap_or(&""), name.last().unwrap_or(&""));
+        if folder == Self::AmongTasks && is_numbered(&stem) && signs::is_a_story(last, text) {
+            return if has_plan_title(text) { Self::Announced } else { folder };
+        }
         let is_task_list = folder == Self::AmongTasks && *first == "tasks";
         let is_announced = is_task_list
             || is_a_to_do_list(&name, text)
@@ -71,6 +74,7 @@ impl DocumentKind {
             || ["PLAN-", "PLAN_"].iter().any(|it| name_of(path).starts_with(it))
                 && !is_listed(COMPANIONS, last)
                 && !is_listed(RECORDS, last)
+                && name.get(1) != Some(&"review")
             || has_plan_title(text)
             || signs::is_a_task_with_its_plan(text)
             || *last == "roadmap" && text.matches("\n### Tasks").nth(1).is_some();
@@ -149,8 +153,8 @@ impl DocumentKind {
         let is_template = name.contains(&"template")
             && (self != Self::AmongPlans && !is_story
                 || name.iter().all(|word| is_listed(TEMPLATE_WORDS, word)));
-        let is_planning_record =
-            path.iter().any(|part| part == ".planning") && !name.contains(&"plan");
+        let is_planning_record = path.iter().any(|part| part == ".planning")
+            && (!name.contains(&"plan") || folders::is_among_sources(path));
         Some(match self {
             Self::NoPlan(reason) => reason,
             _ if is_template => "it is a template",
@@ -180,7 +184,10 @@ impl DocumentKind {
                 "its name is that of a retrospective"
             }
             _ if signs::is_a_test_script(text) => "it lists tests to be done by hand",
-            _ if is_titled_as_record(text) || is_typed_as_record(text) => {
+            _ if is_titled_as_record(text)
+                || is_typed_as_record(text)
+                || signs::is_named_and_titled_as_record(last, text) =>
+            {
                 "it calls itself a review, a summary or another record"
             }
             _ if !self.holds_work() && !is_plan_name(&name) && is_a_diary(text) => {

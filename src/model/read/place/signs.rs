@@ -119,6 +119,23 @@ pub fn is_titled_as_record(text: &str) -> bool {
             && (kind == "Review" || words(kind).iter().any(|it| is_listed(REVIEW_KINDS, it)))
 }
 
+/// Such as "Story 29: View the History". The last word of its name, `kind`, is then its subject's,
+/// unless that is one by which a story's records go.
+pub fn is_a_story(kind: &str, text: &str) -> bool {
+    let number = title(text).strip_prefix("Story ").and_then(|rest| rest.split_once(':'));
+    number.is_some_and(|(id, _)| !id.contains(' '))
+        && text.lines().any(|line| line.trim_end() == "## Acceptance Criteria")
+        && !is_listed("summary report review retro retrospective completion context", kind)
+}
+
+/// With both signs, open boxes or a command do not make it a plan. Only numbered tasks do.
+pub fn is_named_and_titled_as_record(kind: &str, text: &str) -> bool {
+    is_listed("report comparison analysis complete", kind)
+        && title_ends_as_record(text)
+        && !has_plan_title(text)
+        && !text.contains("# Task")
+}
+
 /// Such as "Story 3 Validation Report", unlike "Add a Validation Report".
 fn is_a_verdict(text: &str) -> bool {
     let subject = title(text).split(" (").flat_map(|part| part.split(" for ")).next();
@@ -226,7 +243,10 @@ fn title_ends_as_record(text: &str) -> bool {
 fn opens_as_work(title: &str) -> bool {
     const WORK: &str = "add build create implement fix feat feature refactor update migrate remove improve support \
         phase task story milestone step";
+    // In "Phase Integration Report" the word is no label.
+    let next = title.strip_prefix("phase ").and_then(|rest| rest.split(' ').next());
     words(title).first().is_some_and(|first| is_listed(WORK, first))
+        && !next.is_some_and(|word| word.len() > 5 && word.chars().all(char::is_alphabetic))
 }
 
 /// A title such as "Task: push" or "Add the sales report".
