@@ -60,7 +60,7 @@ impl<'a> Region<'a> {
         let element = |(&at, limit): (&usize, usize)| {
             let own = self.slice(at..limit);
             let inside = own.lower.find('>')? + 1;
-            let ends = own.lower.match_indices(&closing).map(|(end, _)| end);
+            let ends = memchr::memmem::find_iter(own.lower.as_bytes(), &closing);
             let end = match own.lower[..inside].ends_with("/>") {
                 true => return None,
                 false => ends

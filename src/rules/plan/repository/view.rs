@@ -207,8 +207,11 @@ impl<'a> View<'a> {
         const LEADS: [&str; 7] =
             ["cd ", "from `", "From `", "in `", "inside `", "directory: `", "** `"];
         let texts = self.plan.files.iter().map(|file| file.text());
-        let after =
-            texts.flat_map(|text| LEADS.iter().flat_map(move |lead| text.split(lead).skip(1)));
+        let after = texts.flat_map(|text| {
+            LEADS.iter().flat_map(move |lead| {
+                memchr::memmem::find_iter(text.as_bytes(), lead).map(|at| &text[at + lead.len()..])
+            })
+        });
         let words =
             after.filter_map(|rest| rest.split([' ', '\n', '\r', '`', ';', ')', '<']).next());
         words.map(|word| word.trim_matches(['"', '\''])).collect::<BTreeSet<_>>().into_iter()
