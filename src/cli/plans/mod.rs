@@ -64,7 +64,9 @@ fn note_errors(reading: &Reading, config: &Config) -> bool {
     let errors = shown.iter().filter(|finding| finding.is_error()).count();
     if errors > 0 {
         let (path, errors) = (reading.plan.path.display(), count(errors, "error"));
-        output::note(printable(&format!("{path} has {errors}; `harness lint` shows them.")));
+        let is_begun = !reading.plan.tasks.iter().all(|task| task.is_open());
+        let flag = if is_begun { " --include-done" } else { "" };
+        output::note(printable(&format!("{path} has {errors}; `harness lint{flag}` shows them.")));
     }
     errors > 0
 }

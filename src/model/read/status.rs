@@ -1,6 +1,7 @@
 //! The words and lines by which people say how far a piece of work is.
 
 use super::expectation::{has_any, words};
+use super::label::Label;
 use super::list::list_item;
 use crate::model::Progress;
 use crate::source::text::{is_listed, strip_prefix_ignoring_case};
@@ -57,8 +58,13 @@ pub fn of_document(first_task: &Span) -> Option<Progress> {
     let start = front.as_ref().map_or(0, |front| front.body.range().start);
     let keys = front.as_ref().map_or("", |front| front.yaml.text()).lines();
     let above = file.text().get(start..first_task.range().start).unwrap_or_default();
-    let top: Vec<&str> =
+    let mut top: Vec<&str> =
         above.lines().filter(|line| !line.trim().is_empty()).take(TOP_LINES).collect();
+    // A status under "## Phase 1" is that of the phase.
+    let opens_a_part = |line: &&str| {
+        line.starts_with("##") && Label::at(line).is_some_and(|label| label.keyword.is_some())
+    };
+    top.truncate(top.iter().skip(1).position(opens_a_part).map_or(top.len(), |at| at + 1));
     let fields =
         top.iter().flat_map(|line| line.split(['·', '•']).flat_map(|part| part.split(" | **")));
     let is_heading = |line: &str| {

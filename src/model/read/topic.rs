@@ -52,7 +52,9 @@ impl Topic {
             // A long heading is a title, in which any word may occur.
             [_, _, _, _, _, _, _, ..] => Self::Unknown,
             ["manual" | "manually", ..] if has(CHECKS) || words.len() == 1 => Self::Manual,
-            ["done", "when"] | ["definition", "of", "done", ..] => Self::Checks,
+            ["done", "when"] | ["success", "metrics"] | ["definition", "of", "done", ..] => {
+                Self::Checks
+            }
             ["add" | "write" | "create" | "update" | "fix" | "implement" | "remove", _, ..] => {
                 Self::Unknown
             }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Subject;
 use crate::model::{Claim, Conflict, conflicts};
 use crate::source::rule::rule;
-use crate::source::text::{is_listed, list, quoted};
+use crate::source::text::{holds, is_listed, list, quoted};
 use crate::source::{Edit, Finding, Rule, Safety, Severity};
 
 pub static RULE: Rule = rule!("file-conflict", Error, IfError);
@@ -30,7 +30,16 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
         let new = guessed.iter().filter(|conflict| !reported.contains(conflict.path.as_str()));
         findings.extend(new.flat_map(|it| reports(it, true)));
     }
-    findings
+    let is_serial = !findings.is_empty() && !speaks_of_parallel_work(subject);
+    findings.into_iter().map(|finding| finding.only_for_runs(is_serial)).collect()
+}
+
+/// An agent takes one task at a time, whatever their dependencies allow, unless it is told otherwise.
+fn speaks_of_parallel_work(Subject { plan, order, .. }: &Subject) -> bool {
+    let says_so = |text: &str| ["arallel", "oncurrent"].iter().any(|stem| holds(text, stem));
+    order.has_barriers()
+        || plan.tasks.iter().any(|task| task.parallel_mark.is_some() || task.wave.is_some())
+        || plan.files.iter().any(|file| says_so(file.text()))
 }
 
 /// A file may be contested in several runs of parallel tasks that have nothing to do with each other.

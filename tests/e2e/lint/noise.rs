@@ -93,6 +93,18 @@ fn an_undeclared_file_matters_to_gsd_only_if_another_plan_of_the_wave_writes_it(
 }
 
 #[test]
+fn a_shared_file_matters_to_an_agent_only_if_the_plan_speaks_of_parallel_work() {
+    let task =
+        |id: u32| format!("### Task {id}: Push\n\n**Files:** `a.js`\n\n**Dependencies:** None\n\n");
+    let scratch = Scratch::repo();
+    scratch.write("plans/p.md", task(1) + &task(2));
+    assert_eq!(scratch.rules(&[]), [""; 0]);
+    assert!(scratch.rules(&["plans/p.md"]).contains(&"file-conflict".into()));
+    scratch.write("plans/p.md", format!("Work in parallel.\n\n{}{}", task(1), task(2)));
+    assert_eq!(scratch.rules(&[]), ["file-conflict"]);
+}
+
+#[test]
 fn a_file_to_modify_may_be_generated_or_in_doubt() {
     for (first_step, remark, is_reported) in [
         ("Read the notes.", "", true),

@@ -188,7 +188,9 @@ pub fn finished(plan: &Plan, lines: &[Line]) -> Option<Finished> {
             || plan.tasks.iter().all(|task| task.is_open())
                 && plan.head.file().text().contains("# Progress")
     };
-    let is_ticked = boxes().next().is_some() && boxes().all(|own| own.is_ticked()) && has_list();
+    let is_ticked = boxes().next().is_some() && boxes().all(|own| own.is_ticked()) && has_list()
+        // The state may be kept in a table, and the boxes be those of some other list.
+        && !plan.head.file().text().contains("| Not Started");
     stated_as_finished(plan).or(is_ticked.then_some(Finished::Boxes))
 }
 
