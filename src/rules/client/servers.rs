@@ -114,17 +114,25 @@ fn shape_of(subject: &Subject, server: &Node) -> &'static Shape {
     }
 }
 
-/// Without a type, Claude Code takes a server for a program.
+/// Without a type, or with `stdio`, Claude Code takes a server for a program.
 fn untyped(subject: &Subject, server: &Node, name: &str) -> Option<Finding> {
-    let is_untyped = server.get("type").is_none() && server.get("command").is_none();
+    let stdio = server.text_at("type").filter(|kind| kind.value == "stdio");
+    let is_untyped =
+        (server.get("type").is_none() || stdio.is_some()) && server.get("command").is_none();
     let url =
         server.entry("url").filter(|_| is_untyped && subject.place.client == Client::Claude)?;
     let is_sse = url.value.as_str().is_some_and(|it| it.trim_end_matches('/').ends_with("/sse"));
     let kind = if is_sse { "sse" } else { "http" };
-    let fault = format!("{name} has a `url` but no `type`");
+    let (lack, verb, edit) = match stdio {
+        Some(own) => ("the type `stdio`", "write", Edit::new(own.span, kind)),
+        None => {
+            let key = format!("type\": \"{kind}\", \"");
+            ("no `type`", "add", Edit::new(url.key.span.before(), key))
+        }
+    };
+    let fault = format!("{name} has a `url` but {lack}");
     let finding = subject.finding(&REJECTS, &url.key.span, &fault, SKIPPED);
-    let title = format!("add `\"type\": \"{kind}\"`");
-    let edit = Edit::new(url.key.span.before(), format!("type\": \"{kind}\", \""));
+    let title = format!("{verb} `\"type\": \"{kind}\"`");
     Some(finding.help(&title).fix(Safety::Unsafe, title, [edit]))
 }
 

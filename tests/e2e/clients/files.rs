@@ -284,6 +284,12 @@ fn fixes_leave_a_clean_file() {
             server(r#""command": "a", "env": {"A": "1"}"#),
         ),
         (".mcp.json", server(r#""url": "a""#), false, server(r#""type": "http", "url": "a""#)),
+        (
+            ".mcp.json",
+            server(r#""type": "stdio", "url": "a""#),
+            false,
+            server(r#""type": "http", "url": "a""#),
+        ),
         (".claude-plugin/plugin.json", plugin("more"), true, plugin("./more")),
         (".claude/agents/a.md", agent("\"a \"b\" c\""), true, agent(r#""a \"b\" c""#)),
         (
