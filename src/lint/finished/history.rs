@@ -38,6 +38,10 @@ impl History {
         Self { committed: repository.files_at_head(), commits }
     }
 
+    pub fn has_summaries(&self) -> bool {
+        self.committed.keys().any(|path| is_summary(path))
+    }
+
     /// Whether a commit of code is headed by this id, as GSD heads them: `feat(02-01)`, or
     /// `fix(quick/k2x)` for `260131-k2x`. The plan itself may have been committed later.
     pub fn has_work_on(&self, id: &str) -> bool {
@@ -81,6 +85,12 @@ impl Since<'_> {
         is_long(self.0)
     }
 
+    /// Those from the last that wrote a summary, with which the work of an earlier phase ended.
+    pub fn last_summary(&self) -> Self {
+        let ends_a_phase = |it: &Commit| it.changed.keys().any(|path| is_summary(path));
+        Self(self.0.iter().position(ends_a_phase).map_or(self.0, |at| &self.0[..=at]))
+    }
+
     /// In seconds.
     pub fn newest_time(&self) -> Option<i64> {
         Some(self.0.first()?.time)
@@ -106,6 +116,10 @@ impl Since<'_> {
             |path: &String| endings(path).find_map(|end| named.get(end).copied());
         changed.filter_map(longest_named_end).collect::<HashSet<_>>().len()
     }
+}
+
+fn is_summary(path: &str) -> bool {
+    path.ends_with("SUMMARY.md")
 }
 
 /// Documents are written together with plans, and settings and manifests change for any work.

@@ -123,8 +123,13 @@ fn by_history(plan: &Plan, config: &Config, memo: &Memo) -> Option<Finished> {
             return Some(Finished::Untouched);
         }
         // Where boxes are ticked along with the work, the plan's own commit says nothing of the rest.
-        let changed = since.files_named_in(plan, is_untracked(plan));
-        (changed >= SEVERAL_FILES && !is_next_phase() && !is_under_way(plan) && !is_barely_begun())
+        let changed = match is_next_phase() {
+            // Without committed summaries, nothing tells whose work a commit is.
+            true if !history(config, memo)?.has_summaries() => 0,
+            true => since.last_summary().files_named_in(plan, false),
+            false => since.files_named_in(plan, is_untracked(plan)),
+        };
+        (changed >= SEVERAL_FILES && !is_under_way(plan) && !is_barely_begun())
             .then_some(Finished::Commits)
     })?
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Subject;
+use super::repository::wording::has_word;
 use super::subject::ParsedCommand;
 use crate::model::shell::{Call, ListOperator, Script};
 use crate::source::rule::rule;
@@ -44,6 +45,9 @@ fn report(each: &ParsedCommand, script: &Script) -> Finding {
     // An agent reads what `git status` or `ls` shows. An `echo` shows nothing of the work.
     let shows_work =
         script.calls().any(|call| matches!(call.argv()[..], ["git" | "ls" | "find", ..]));
+    // An author who echoes "checked by hand" knows that it checks nothing.
+    let is_a_remark = script.calls().all(|call| call.argv().first() == Some(&"echo"))
+        && has_word(&each.command.text, "manual manually hand human visual visually observational");
     let help = match script.calls().last().map(|call| call.argv()).unwrap_or_default()[..] {
         ["git", "status", ..] => {
             "drop it, as a run commits all work; to require a clean tree, write `test -z \"$(git status --porcelain)\"`"
@@ -58,7 +62,7 @@ fn report(each: &ParsedCommand, script: &Script) -> Finding {
         format!("{} cannot fail: it exits 0 whatever the work is like", quoted(&each.command.text)),
     )
     .help(help)
-    .only_for_runs(shows_work && script.calls().all(Call::only_looks))
+    .only_for_runs(is_a_remark || shows_work && script.calls().all(Call::only_looks))
 }
 
 /// `git diff --check` is fine beside a real check of the same unit.

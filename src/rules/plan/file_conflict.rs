@@ -28,10 +28,15 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
             stated.iter().map(|conflict| conflict.path.as_str()).collect();
         let guessed = conflicts(tasks, &subject.order, |_| true);
         let new = guessed.iter().filter(|conflict| !reported.contains(conflict.path.as_str()));
-        findings.extend(new.flat_map(|it| reports(it, true)));
+        // Whoever has come some way through the plan has found how to take its marks.
+        let is_under_way = tasks.iter().filter(|task| !task.is_open()).nth(2).is_some();
+        let found = new.flat_map(|it| reports(it, true));
+        findings.extend(found.map(|finding| finding.only_for_runs(is_under_way)));
     }
-    let is_serial = !findings.is_empty() && !speaks_of_parallel_work(subject);
-    findings.into_iter().map(|finding| finding.only_for_runs(is_serial)).collect()
+    match findings.is_empty() || speaks_of_parallel_work(subject) {
+        true => findings,
+        false => findings.into_iter().map(|finding| finding.only_for_runs(true)).collect(),
+    }
 }
 
 /// An agent takes one task at a time, whatever their dependencies allow, unless it is told otherwise.

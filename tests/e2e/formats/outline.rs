@@ -62,6 +62,9 @@ fn each_way_of_listing_work_is_read() {
     for text in ways {
         assert_eq!(tasks(text), ["1 Push", "2 Pop"], "{text}");
     }
+    let files =
+        "# Q\n\n## Files to Create\n\n### 1. `a.rs`\n\n## Files to Modify\n\n### 2. `b.rs`\n";
+    assert_eq!(tasks(files), ["1 `a.rs`", "2 `b.rs`"]);
     assert_eq!(tasks("## Task A1: Push\n\n## Task 2: Pop\n"), ["A1 Push", "2 Pop"]);
     assert_eq!(tasks("###\u{a0}Task 1: Push\n\n### Task 2: Pop\n"), ["1 Push", "2 Pop"]);
     assert_eq!(tasks("# Push\n\n## Acceptance criteria\n\n- [ ] It pushes\n"), ["1 Push"]);

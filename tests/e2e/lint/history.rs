@@ -194,6 +194,11 @@ fn a_phase_with_no_summary_is_open_where_earlier_ones_have_theirs() {
     assert_eq!(scratch.rules(&[]), [""; 0]);
     scratch.write(".planning/phases/01-a/01-01-SUMMARY.md", "Done.");
     assert_eq!(scratch.rules(&[]), FOUND);
+    scratch.commit();
+    assert_eq!(scratch.rules(&[]), FOUND);
+    change_code(&scratch, "the next phase's");
+    scratch.commit();
+    assert_eq!(scratch.rules(&[]), [""; 0]);
 }
 
 #[test]

@@ -38,6 +38,8 @@ fn a_walk_leaves_out_what_would_mislead_only_a_run() {
         ```json\n{\"waves\": [[\"1.1\", \"3.1\"]]}\n```\n";
     for (path, text, rule, misleads_an_agent) in [
         ("plans/p.md", checked_by("test -f a.js || echo missing"), "acceptance-vacuous", false),
+        (GSD, verified_by("echo 'checked by hand'"), "acceptance-vacuous", false),
+        (GSD, verified_by("echo ok"), "acceptance-vacuous", true),
         ("plans/p.md", checked_by("make || echo failed"), "acceptance-vacuous", true),
         ("plans/p.md", checked_by("npm test || echo failed"), "acceptance-vacuous", true),
         (
@@ -102,6 +104,17 @@ fn a_shared_file_matters_to_an_agent_only_if_the_plan_speaks_of_parallel_work() 
     assert!(scratch.rules(&["plans/p.md"]).contains(&"file-conflict".into()));
     scratch.write("plans/p.md", format!("Work in parallel.\n\n{}{}", task(1), task(2)));
     assert_eq!(scratch.rules(&[]), ["file-conflict"]);
+}
+
+#[test]
+fn a_guessed_conflict_is_left_out_once_the_plan_is_under_way() {
+    for (done, expected) in [(2, &["file-conflict"][..]), (3, &[])] {
+        let ticked: String = (1..=done).map(|id| format!("- [x] T00{id} Prepare\n")).collect();
+        let open = "- [ ] T008 [P] Add push to src/a.ts\n- [ ] T009 [P] Add pop to src/a.ts\n";
+        let scratch = Scratch::repo();
+        scratch.write("specs/001-q/tasks.md", format!("## Phase 1: Queue\n\n{ticked}{open}"));
+        assert_eq!(scratch.rules(&[]), expected);
+    }
 }
 
 #[test]

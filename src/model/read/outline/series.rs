@@ -26,7 +26,7 @@ pub struct Series {
 
 type SeriesFinder = fn(&Tree) -> Vec<usize>;
 
-const FINDERS: [(SeriesFinder, Confidence); 14] = [
+const FINDERS: [(SeriesFinder, Confidence); 15] = [
     (|tree| labelled_headings(tree, may_hold_work), Confidence::Plain),
     (|tree| labelled(tree, |node| node.shape == Shape::Paragraph), Confidence::Plain),
     (labelled_boxes, Confidence::Plain),
@@ -42,6 +42,7 @@ const FINDERS: [(SeriesFinder, Confidence); 14] = [
     (|tree| labelled(tree, |node| matches!(node.shape, Shape::Item(_))), Confidence::Plain),
     (numbered_items, Confidence::Plain),
     (|tree| labelled_headings(tree, |topic| topic != Topic::Aside), Confidence::Plain),
+    (headed_files, Confidence::Plain),
     (subsections_of_work, Confidence::Vague),
     (numbered_anywhere, Confidence::Vague),
 ];
@@ -288,6 +289,14 @@ fn numbered_items(tree: &Tree) -> Vec<usize> {
         }))
     };
     sections.map(items).find(|items| !items.is_empty()).unwrap_or_default()
+}
+
+/// The headings under one such as "Files to Modify", if each names a file.
+fn headed_files(tree: &Tree) -> Vec<usize> {
+    let lists_files = |section: usize| tree.nodes[section].text.starts_with("Files to ");
+    several(all(tree, |_, node| {
+        node.is_heading() && node.text.contains('`') && node.parent.is_some_and(lists_files)
+    }))
 }
 
 fn subsections_of_work(tree: &Tree) -> Vec<usize> {
