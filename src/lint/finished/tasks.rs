@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use crate::model::{Group, Plan, Progress, Task};
+use crate::model::{Plan, Progress, Task};
 use crate::rules::plan::{DONE_OUT_OF_ORDER, FILE_CONFLICT};
 use crate::rules::secret;
 use crate::source::{Finding, Span};
@@ -31,12 +31,14 @@ fn keep_concerning(findings: &mut Vec<Finding>, plan: &Plan, is_live: impl Fn(&T
     if findings.is_empty() || all().all(&is_live) {
         return;
     }
-    let open_ids: HashSet<&str> =
-        all().filter(|task| is_live(task)).map(|task| task.id.as_str()).collect();
-    let is_ticked = |group: &&Group| group.own_box.as_ref().is_some_and(|own| own.tick.is_none());
-    let ticked_groups = plan.groups.iter().filter(is_ticked).map(|group| group.id.as_str());
-    let ids = all().map(|task| task.id.as_str()).chain(ticked_groups);
-    let closed_ids: HashSet<&str> = ids.filter(|id| !open_ids.contains(id)).collect();
+    let of_groups = plan
+        .groups
+        .iter()
+        .filter_map(|group| Some((group.id.as_str(), group.own_box.as_ref()?.tick.is_some())));
+    let states = all().map(|task| (task.id.as_str(), is_live(task))).chain(of_groups);
+    let open_ids: HashSet<&str> = states.clone().filter(|it| it.1).map(|(id, _)| id).collect();
+    let closed_ids: HashSet<&str> =
+        states.map(|(id, _)| id).filter(|id| !open_ids.contains(id)).collect();
     let mut by_file: HashMap<&Path, Vec<&Task>> = HashMap::new();
     plan.tasks.iter().for_each(|task| by_file.entry(task.span.path()).or_default().push(task));
     let owner = |span: &Span| {
