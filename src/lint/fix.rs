@@ -91,7 +91,10 @@ impl Change {
     /// As `git apply` takes it.
     pub fn diff(&self) -> String {
         let path = self.before.path().display();
-        let diff = similar::TextDiff::from_lines(self.before.text(), self.after.text());
+        // To git, a byte-order mark is a part of the first line.
+        let mark = if self.before.has_byte_order_mark() { "\u{feff}" } else { "" };
+        let [before, after] = [&self.before, &self.after].map(|it| format!("{mark}{}", it.text()));
+        let diff = similar::TextDiff::from_lines(&before, &after);
         diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string()
     }
 }

@@ -174,3 +174,13 @@ fn a_pipe_through_a_search_is_reported_and_left_as_it_is() {
         assert_eq!(scratch.read("plans/p.jsonl"), before);
     }
 }
+
+#[test]
+fn git_applies_a_patch_to_the_line_that_has_the_byte_order_mark() {
+    let scratch = Scratch::repo();
+    let line = |command: &str| format!("\u{feff}{}\n", task("a", json!({"verify": command})));
+    scratch.write("plans/p.jsonl", line("make | tail"));
+    scratch.write("../fix.patch", scratch.harness(&["lint", "--diff"]).stdout);
+    scratch.git(&["apply", "../fix.patch"]);
+    assert_eq!(scratch.read("plans/p.jsonl"), line("set -o pipefail; make | tail"));
+}
