@@ -1,6 +1,7 @@
 //! A check whose exit status is thrown away.
 
 use super::Subject;
+use super::repository::scope::Scope;
 use super::subject::ParsedCommand;
 use crate::model::Task;
 use crate::model::read::is_checker;
@@ -9,7 +10,7 @@ use crate::model::shell::{
 };
 use crate::source::rule::rule;
 use crate::source::text::{is_listed, quoted};
-use crate::source::{Edit, Finding, Rule, Safety};
+use crate::source::{Edit, Finding, Rule, Safety, Span};
 use crate::toolchain::search::Search;
 
 pub static RULE: Rule = rule!("acceptance-masked", ErrorIfNative, UnlessAllowed);
@@ -101,11 +102,13 @@ fn searched_for_failure(each: &ParsedCommand, script: &Script) -> Option<Finding
         let finding = each.finding(&RULE, call.range(), message).label("only this status counts");
         Some(finding.help("remove the pipe, so that the command's own exit status decides"))
     });
-    finding.filter(|_| !each.task.is_some_and(has_a_red_step))
+    finding.filter(|_| !each.task.is_some_and(|task| is_in_a_red_step(task, &text.span)))
 }
 
-fn has_a_red_step(task: &Task) -> bool {
-    task.red || task.desc.split(|c: char| !c.is_alphanumeric()).any(|word| word == "RED")
+fn is_in_a_red_step(task: &Task, command: &Span) -> bool {
+    let step = Scope::of(task, command).span;
+    let says = |colour| step.text().split(|c: char| !c.is_alphanumeric()).any(|it| it == colour);
+    task.red || says("RED") && !says("GREEN")
 }
 
 /// Another program may be run to see its own error message. Xcode's action follows its options.

@@ -107,6 +107,21 @@ fn a_shared_file_matters_to_an_agent_only_if_the_plan_speaks_of_parallel_work() 
 }
 
 #[test]
+fn a_search_may_accept_failure_in_a_red_step_and_a_repeated_fault_is_one_finding() {
+    let step = |name: &str, file: u32| {
+        let command = format!("npx vitest run {file} | grep -E 'passed|failed'");
+        let files = format!("<files>{file}.ts</files>");
+        format!("<task>\n<name>{name}</name>{files}\n<verify>{command}</verify>\n</task>\n")
+    };
+    let scratch = Scratch::repo();
+    let steps = [step("Tests (RED)", 1), step("Push", 2), step("Pop", 3)];
+    scratch.write(".planning/phases/01-a/01-01-PLAN.md", steps.concat());
+    let found = scratch.lint(&[]);
+    assert_eq!((found.len(), &found[0]["line"]), (1, &7.into()));
+    assert_eq!(found[0]["related"][0]["line"], 11);
+}
+
+#[test]
 fn a_guessed_conflict_is_left_out_once_the_plan_is_under_way() {
     for (done, expected) in [(2, &["file-conflict"][..]), (3, &[])] {
         let ticked: String = (1..=done).map(|id| format!("- [x] T00{id} Prepare\n")).collect();

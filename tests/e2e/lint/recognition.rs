@@ -85,7 +85,8 @@ fn a_plan_may_only_list_changes_or_criteria_or_be_ignored_in_ralphs_folder() {
     );
     scratch.write(".gitignore", ".ralph/\n");
     scratch.write(".ralph/fix_plan.md", "# Fix Plan\n\n- [ ] Push\n");
-    assert_contains(&scratch.harness(&["lint"]).stderr, "Checked 3 plans;");
+    scratch.write(".agent/tasks/q/TASK_01.md", "---\ntask_id: 01\n---\n\n- [ ] Push\n");
+    assert_contains(&scratch.harness(&["lint"]).stderr, "Checked 4 plans;");
 }
 
 #[test]

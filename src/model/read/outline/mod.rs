@@ -14,7 +14,7 @@ use super::ids::{Ids, unused};
 use super::inferred::{self, StatedDependency};
 use super::markdown::{self, Body, PlanChecks};
 use super::place::signs::{
-    has_design_sections, has_plan_title, is_about_code, is_titled_as_work,
+    has_design_sections, has_field, has_plan_title, is_about_code, is_titled_as_work,
     is_titled_implementation_plan, lists_changes,
 };
 use super::place::{DocumentKind, is_named_as_record};
@@ -128,6 +128,9 @@ fn clarity_needed(source: &Source) -> Option<Confidence> {
             Some(Confidence::Vague)
         }
         DocumentKind::AmongPlans | DocumentKind::Announced => Some(Confidence::Plain),
+        DocumentKind::AmongTasks if has_field(source.file.text(), "task_id") => {
+            Some(Confidence::Plain)
+        }
         DocumentKind::AmongTasks => Some(Confidence::Certain),
         DocumentKind::Companion
             if source.is_among_plans() && !is_surely_a_design(&name_of(source.path())) =>

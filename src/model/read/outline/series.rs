@@ -291,12 +291,13 @@ fn numbered_items(tree: &Tree) -> Vec<usize> {
     sections.map(items).find(|items| !items.is_empty()).unwrap_or_default()
 }
 
-/// The headings under one such as "Files to Modify", if each names a file.
+/// Numbered headings of the third level, most of which name a file, as under "Files to Modify".
 fn headed_files(tree: &Tree) -> Vec<usize> {
-    let lists_files = |section: usize| tree.nodes[section].text.starts_with("Files to ");
-    several(all(tree, |_, node| {
-        node.is_heading() && node.text.contains('`') && node.parent.is_some_and(lists_files)
-    }))
+    let headings = all(tree, |_, node| {
+        node.shape == Shape::Heading(3) && node.label.is_some() && may_hold_work(node.topic)
+    });
+    let naming = headings.iter().filter(|&&index| tree.nodes[index].text.contains('`')).count();
+    if naming * 3 > headings.len() * 2 { several(headings) } else { Vec::new() }
 }
 
 fn subsections_of_work(tree: &Tree) -> Vec<usize> {

@@ -13,7 +13,7 @@ use crate::source::text::is_listed;
 use folders::kind_by_folder;
 pub use folders::{is_example_folder, is_placed_as_plan, relative_to};
 use signs::{
-    has_a_status_field, has_open_work, has_plan_title, has_task_list, is_a_diary, is_a_to_do_list,
+    has_field, has_open_work, has_plan_title, has_task_list, is_a_diary, is_a_to_do_list,
     is_advice, is_plan_name, is_titled_as_record, is_titled_as_reference,
     is_titled_as_specification, is_typed_as_record, seems_a_record, words,
 };
@@ -76,8 +76,7 @@ impl DocumentKind {
                 && !is_listed(RECORDS, last)
                 && name.get(1) != Some(&"review")
             || has_plan_title(text)
-            || signs::is_a_task_with_its_plan(text)
-            || *last == "roadmap" && text.matches("\n### Tasks").nth(1).is_some();
+            || signs::is_a_task_with_its_plan(text);
         if let Some(reason) = folder.rules_out(path, &stem, text, is_announced) {
             return Self::NoPlan(reason);
         }
@@ -87,7 +86,7 @@ impl DocumentKind {
             // The last word of such a ticket's name is its subject's, as in `12-split-the-context.md`.
             Self::AmongTasks
                 if name.len() > 2
-                    && has_a_status_field(text)
+                    && has_field(text, "status")
                     && is_numbered(&stem)
                     && !is_announced =>
             {

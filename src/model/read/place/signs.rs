@@ -130,10 +130,14 @@ pub fn is_a_story(kind: &str, text: &str) -> bool {
 
 /// With both signs, open boxes or a command do not make it a plan. Only numbered tasks do.
 pub fn is_named_and_titled_as_record(kind: &str, text: &str) -> bool {
-    is_listed("report comparison analysis complete", kind)
-        && title_ends_as_record(text)
-        && !has_plan_title(text)
-        && !text.contains("# Task")
+    let is_record = match kind {
+        "report" | "comparison" | "analysis" | "complete" => {
+            title_ends_as_record(text) && !text.contains("# Task")
+        }
+        "progress" => title(text).trim_end().ends_with(" Progress") && !has_open_work(kind, text),
+        _ => false,
+    };
+    is_record && !has_plan_title(text)
 }
 
 /// Such as "Story 3 Validation Report", unlike "Add a Validation Report".
@@ -150,8 +154,9 @@ fn top_fields(text: &str) -> impl Iterator<Item = (&str, &str)> {
     lines.take_while(|line| !line.starts_with("---")).filter_map(|line| line.split_once(':'))
 }
 
-pub fn has_a_status_field(text: &str) -> bool {
-    top_fields(text).any(|(key, _)| key == "status")
+/// In its frontmatter.
+pub fn has_field(text: &str, name: &str) -> bool {
+    top_fields(text).any(|(key, _)| key == name)
 }
 
 /// As in `doc_type: decision_log`.

@@ -144,8 +144,6 @@ fn a_document_is_told_by_its_place_its_name_and_its_title() {
         ("docs/tasks_ru.md", "- [ ] a\n- [ ] b\n- [ ] c", Some(DocumentKind::Announced)),
         ("docs/a.md", "# Task 4: Queue\n## Implementation Plan", Some(DocumentKind::Announced)),
         ("docs/a.md", "# Task 4: Queue\n## What was done", Some(DocumentKind::Elsewhere)),
-        ("docs/roadmap.md", &"## Phase 1\n### Tasks\n".repeat(2), Some(DocumentKind::Announced)),
-        ("docs/roadmap.md", &"## Phase 1\n### Goals\n".repeat(2), Some(DocumentKind::Companion)),
         ("AI-SPRINT.md", "- [ ] a\n- [ ] b\n- [ ] c", Some(DocumentKind::Announced)),
         (
             "todo/29-view-history.md",
@@ -156,6 +154,8 @@ fn a_document_is_told_by_its_place_its_name_and_its_title() {
         ("plans/TEST-REPORT.md", "# Phase Integration - Test Report\nRun: `make`", None),
         ("docs/PLAN_REVIEW_PACKET.md", "", Some(DocumentKind::Elsewhere)),
         (".planning/notes/plan-3-deferrals.md", "", None),
+        ("docs/q-progress.md", "# Queue Progress\n### Task 1: Push", None),
+        ("docs/q-progress.md", "# Queue Progress\n- [ ] Push", Some(DocumentKind::Companion)),
         ("debug-plan.md", &"## Test 1: Click\n".repeat(5), None),
         (".claude/commands/plan.md", "", None),
         ("templates/plans/a.md", "", None),

@@ -10,7 +10,7 @@ mod commands;
 mod dependency_missing;
 mod index;
 mod input_not_found;
-mod scope;
+pub(super) mod scope;
 mod view;
 pub(super) mod wording;
 
