@@ -7,7 +7,7 @@ use super::state::State;
 use super::tree::{Node, Shape, Tree};
 use crate::model::read::document::{Block, within};
 use crate::model::read::ids::{Ids, unused};
-use crate::model::read::label::split_state;
+use crate::model::read::label::{Label, split_state};
 use crate::model::read::markdown::Body;
 use crate::model::read::prose;
 use crate::model::read::topic::Topic;
@@ -133,8 +133,7 @@ impl<'a> Items<'a> {
     fn add_guesses(&self, task: &mut Task, index: usize) {
         let lines = task.title.iter().chain(task.steps.iter().map(|step| &step.text));
         for line in lines {
-            let sentence = super::label::Label::at(line.span.text())
-                .map_or(line.span.text(), |label| label.rest);
+            let sentence = Label::at(line.span.text()).map_or(line.span.text(), |label| label.rest);
             let sentence = self.file.span_of(sentence);
             task.claims.extend(prose::written_files(&sentence));
             task.creates.extend(prose::created_file(&sentence));
