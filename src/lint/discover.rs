@@ -235,6 +235,7 @@ impl Walk<'_> {
 
 fn may_hold_plans(folder: &str) -> bool {
     ["doc", "plan", "spec", "task", "todo"].iter().any(|word| folder.contains(word))
+        || read::homes().iter().any(|home| home.split('/').next() == Some(folder))
 }
 
 /// Where a link such as `.claude/commands` leads, if that is no client's folder by its own name.

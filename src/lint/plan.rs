@@ -13,7 +13,7 @@ use super::{Context, Kind, Memo, Report, finished, policy, preset, settings};
 use crate::config::preset_file::PresetFile;
 use crate::config::{CONFIG_FILE, Config, RUNS};
 use crate::model::input::Input;
-use crate::model::read::{self, Reading};
+use crate::model::read::{self, Omission, Reading};
 use crate::model::{Check, ClaimKind, Criterion, Plan, Task};
 use crate::rules::plan::{ACCEPTANCE_MISSING, RepositoryFacts, Subject};
 use crate::rules::{self, readiness, secret};
@@ -35,6 +35,9 @@ fn check_file(file: &Arc<SourceFile>, selection: Selection, context: Context) ->
     let mut report = Report::default();
     let root = &context.config.project.root;
     match read::read_or_omit(file, is_forced, context.files, root) {
+        Ok(all) if selection == Selection::Walked && all.iter().all(Reading::is_not_understood) => {
+            report.omitted.push((file.path().to_owned(), Omission::NOT_UNDERSTOOD))
+        }
         Ok(readings) => readings.iter().for_each(|it| report.absorb(check(it, selection, context))),
         Err(omission) => report.omitted.push((file.path().to_owned(), omission)),
     }

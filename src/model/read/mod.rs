@@ -142,6 +142,14 @@ pub struct Omission {
     pub is_notable: bool,
 }
 
+const NO_LIST: &str =
+    "no phases, steps, task boxes or numbered list were found that set out its work";
+
+impl Omission {
+    pub const NOT_UNDERSTOOD: Self =
+        Self { reason: NO_LIST, is_surprising: true, is_notable: true };
+}
+
 /// Whether it is a page whose folder rules a plan out, so that a walk need not open it.
 pub fn is_ruled_out_by_folder(path: &Path, files: &Files, root: &Path) -> bool {
     place::is_ruled_out_by_folder(&place::relative_to(root, path))
@@ -151,8 +159,6 @@ pub fn is_ruled_out_by_folder(path: &Path, files: &Files, root: &Path) -> bool {
 }
 
 fn omission(source: &Source) -> Omission {
-    const NO_LIST: &str =
-        "no phases, steps, task boxes or numbered list were found that set out its work";
     let file = source.file;
     let has_boxes = ["\n- [ ]", "\n- [x]"].iter().any(|it| holds(file.text(), it));
     let (reason, is_surprising) = match source.place {

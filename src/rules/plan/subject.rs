@@ -136,18 +136,14 @@ impl<'a> Subject<'a> {
             || self.plan.unread.iter().any(|span| span.text().contains(&quoted))
     }
 
-    /// Where a plan written for another tool has a habit, or repeats a fault, one finding says so.
+    /// Where a plan written for another tool has a habit, one finding says so.
     pub fn as_habit(&self, findings: Vec<Finding>) -> Vec<Finding> {
         const HABIT: usize = 4;
-        if self.plan.notation.is_native {
-            return findings;
-        }
-        let is_habit = findings.len() >= HABIT;
-        let in_series = |finding: Finding| {
-            let key = if is_habit { "habit".to_owned() } else { finding.message.clone() };
-            finding.series(key)
-        };
-        findings.into_iter().map(in_series).collect()
+        let is_habit = findings.len() >= HABIT && !self.plan.notation.is_native;
+        findings
+            .into_iter()
+            .map(|finding| if is_habit { finding.series("habit") } else { finding })
+            .collect()
     }
 
     pub(super) fn too_deep(&self) -> impl Iterator<Item = Finding> {

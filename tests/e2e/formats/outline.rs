@@ -52,6 +52,7 @@ fn each_way_of_listing_work_is_read() {
         "## Server\n\n### Task Group 1: Push\n\n## Testing\n\n### Task Group 2: Pop\n\n## Future\n\n### Task Group 3: Peek\n",
         "## Phase 1: Push\n\n## Phase 2: Pop\n\n## Acceptance\n\n- [ ] T1-T10 pass\n",
         "# Q\n\n1. Push\n1. Pop\n",
+        "# Q\n\n## Server\n\n1. Push\n\n## Web\n\n2. Pop\n",
         "## Steps\n\n1. Push\n2. Pop\n\n## Success Metrics\n\n### Milestones\n\n- [ ] Fast\n",
         "## Changes\n\n### 1. Push\n\n### 2. Pop\n\n### 3. Out of Scope\n",
         "## Steps\n\n1. Push\n2. Pop\n\n## Dependencies\n\n- Story 7: Ring\n- Story 8: Lock\n",

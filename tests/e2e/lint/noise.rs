@@ -107,7 +107,7 @@ fn a_shared_file_matters_to_an_agent_only_if_the_plan_speaks_of_parallel_work() 
 }
 
 #[test]
-fn a_search_may_accept_failure_in_a_red_step_and_a_repeated_fault_is_one_finding() {
+fn a_search_may_accept_failure_only_in_a_red_step() {
     let step = |name: &str, file: u32| {
         let command = format!("npx vitest run {file} | grep -E 'passed|failed'");
         let files = format!("<files>{file}.ts</files>");
@@ -116,9 +116,7 @@ fn a_search_may_accept_failure_in_a_red_step_and_a_repeated_fault_is_one_finding
     let scratch = Scratch::repo();
     let steps = [step("Tests (RED)", 1), step("Push", 2), step("Pop", 3)];
     scratch.write(".planning/phases/01-a/01-01-PLAN.md", steps.concat());
-    let found = scratch.lint(&[]);
-    assert_eq!((found.len(), &found[0]["line"]), (1, &7.into()));
-    assert_eq!(found[0]["related"][0]["line"], 11);
+    assert_eq!(super::column(&scratch.lint(&[]), "line"), serde_json::json!([7, 11]));
 }
 
 #[test]

@@ -86,17 +86,38 @@ fn a_plan_may_only_list_changes_or_criteria_or_be_ignored_in_ralphs_folder() {
     scratch.write(".gitignore", ".ralph/\n");
     scratch.write(".ralph/fix_plan.md", "# Fix Plan\n\n- [ ] Push\n");
     scratch.write(".agent/tasks/q/TASK_01.md", "---\ntask_id: 01\n---\n\n- [ ] Push\n");
-    assert_contains(&scratch.harness(&["lint"]).stderr, "Checked 4 plans;");
+    scratch.write("docs/task.md", "# Q\n\n- [ ] Push\n- [ ] Pop\n- [ ] Peek\n");
+    scratch.write("openspec/changes/q/tasks.md", "# Implementation Tasks\n\n1. Push\n2. Pop\n");
+    scratch.write("docs/stories/epic-1-q.md", "# Epic 1: Q\n\n## Goal\n\n## Acceptance Criteria\n");
+    let chapters = "# Tasks: Q\n\nNotes.\n\nMore.\n\n## 1. Push\n\n## 2. Pop\n";
+    scratch.write("openspec/changes/r/tasks.md", chapters);
+    assert_contains(&scratch.harness(&["lint"]).exits(0).stderr, "Checked 7 plans;");
+}
+
+#[test]
+fn a_walk_does_not_call_a_page_of_prose_an_empty_plan() {
+    const TASKS: &str = ".kiro/specs/q/tasks.md";
+    let scratch = Scratch::repo();
+    scratch.write("plans/p.md", "# Push\n\n- [ ] Push\n");
+    scratch.write(TASKS, "# Q\n\nFirst push.\nThen pop.\nThen peek.\n");
+    assert_contains(
+        &scratch.harness(&["lint"]).exits(0).stderr,
+        "1 file where a plan was expected",
+    );
+    assert_eq!(scratch.rules(&[TASKS]), ["plan-empty"]);
+    scratch.write(TASKS, "# Q\n");
+    assert_eq!(scratch.rules(&[]), ["plan-empty"]);
 }
 
 #[test]
 fn a_committed_plan_is_read_although_its_folder_was_ignored_later() {
     let scratch = Scratch::repo();
     scratch.write("ai_docs/plans/push.md", "# Push\n\n- [ ] Push\n");
+    scratch.write("conductor/archive/q/plan.md", "# Peek\n\n- [ ] Peek\n");
     scratch.commit();
-    scratch.write(".gitignore", "/ai_docs/\n");
+    scratch.write(".gitignore", "/ai_docs/\nconductor/\n");
     scratch.write("ai_docs/plans/pop.md", "# Pop\n\n- [ ] Pop\n");
-    assert_contains(&scratch.harness(&["lint"]).stderr, "Checked 1 plan;");
+    assert_contains(&scratch.harness(&["lint"]).stderr, "Checked 2 plans;");
 }
 
 #[test]

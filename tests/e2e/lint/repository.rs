@@ -609,6 +609,18 @@ fn a_task_writes_what_its_text_says_even_if_its_list_omits_it() {
 }
 
 #[test]
+fn a_plan_may_count_from_the_package_that_has_its_folders() {
+    for (folder, expected) in [("web/src", &[][..]), ("src", &["acceptance-not-found"])] {
+        let scratch = Scratch::repo();
+        scratch.write("package.json", "{}");
+        scratch.write("web/package.json", r#"{"scripts": {"lint": "eslint"}}"#);
+        scratch.write(format!("{folder}/main.ts"), "");
+        scratch.write("plans/p.md", "# Q\n\n1. Create `src/queue.ts`\n2. Run `npm run lint`\n");
+        assert_eq!(scratch.rules(&[]), expected);
+    }
+}
+
+#[test]
 fn a_plan_may_count_from_the_only_package() {
     let scratch = Scratch::repo();
     scratch.write("shop/package.json", r#"{"scripts": {"test": "vitest run"}}"#);

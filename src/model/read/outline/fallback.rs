@@ -20,7 +20,9 @@ const OTHER_THINGS: &str = "section chapter appendix option approach alternative
     scenario case finding risk version level layer table figure page run round test opción opção 方案";
 
 pub fn list(tree: &Tree) -> Option<Series> {
-    vague(counted_headings(tree)).or_else(|| vague(listed_work(tree, 4)))
+    vague(counted_headings(tree))
+        .or_else(|| vague(listed_work(tree, 4)))
+        .or_else(|| vague(counted_items(tree)))
 }
 
 /// The bullets under a heading that is just "Tasks", and not "Related tasks" or the like.
@@ -75,6 +77,15 @@ fn counted_headings(tree: &Tree) -> Vec<usize> {
     };
     let outermost = by_word.into_values().find(counts_up);
     outermost.into_iter().flatten().map(|(index, _)| index).collect()
+}
+
+/// One numbered list that goes on from section to section.
+fn counted_items(tree: &Tree) -> Vec<usize> {
+    let items = tree.outermost(0..tree.nodes.len(), |_, node| node.number.is_some());
+    let nodes = || items.iter().map(|&index| &tree.nodes[index]);
+    let counts_up = nodes().zip(1u32..).all(|(node, count)| node.id() == Some(&count.to_string()));
+    let has_sections = nodes().zip(nodes().skip(1)).any(|(one, next)| one.parent != next.parent);
+    if counts_up && has_sections { items } else { Vec::new() }
 }
 
 fn counter(heading: &str) -> Option<(String, u32)> {

@@ -29,11 +29,14 @@ impl<'a> Candidate<'a> {
 
     /// Its work, or `None` if it is no plan after all.
     pub fn work(&self, tree: &Tree) -> Option<Series> {
-        match Series::of(tree).or_else(|| whole(tree)) {
+        let series = match Series::of(tree).or_else(|| whole(tree)) {
             Some(series) if is_only_a_design(self.source, tree, &series) => None,
             Some(series) if self.needed.is_some_and(|it| series.clarity >= it) => Some(series),
             _ => last_resort(self.source, tree),
-        }
+        };
+        // An epic with no list of work only names its stories, which are the plans.
+        let is_an_epic = tree.nodes.first().is_some_and(|title| title.text.starts_with("Epic "));
+        series.filter(|it| self.source.is_forced || !(is_an_epic && it.nodes == [0]))
     }
 }
 
@@ -48,14 +51,10 @@ fn clarity_needed(source: &Source) -> Option<Confidence> {
         {
             Some(Confidence::Vague)
         }
-        // A `plan.md` may be nothing but a numbered list, and any plan only a list of changes.
-        DocumentKind::Announced
-            if name_of(source.path()).eq_ignore_ascii_case("plan.md")
-                && source.file.text().trim_start().starts_with("1.")
-                || lists_changes(source.file.text()) =>
-        {
+        DocumentKind::Announced if is_only_a_list(source) || lists_changes(source.file.text()) => {
             Some(Confidence::Vague)
         }
+        DocumentKind::Announced if is_a_features_tasks(source) => Some(Confidence::Vague),
         DocumentKind::AmongPlans | DocumentKind::Announced => Some(Confidence::Plain),
         DocumentKind::AmongTasks if has_field(source.file.text(), "task_id") => {
             Some(Confidence::Plain)
@@ -72,6 +71,19 @@ fn clarity_needed(source: &Source) -> Option<Confidence> {
         }
         _ => None,
     }
+}
+
+/// Elsewhere a `tasks.md` may be a manual's page on some program's tasks.
+fn is_a_features_tasks(source: &Source) -> bool {
+    let path = source.relative_path();
+    path.ends_with("tasks.md") && path.iter().any(|part| part == "changes" || part == "specs")
+}
+
+/// A file with one of the usual names may be nothing but a numbered list, with or without a title.
+fn is_only_a_list(source: &Source) -> bool {
+    let name = name_of(source.path()).to_lowercase();
+    let lines = source.file.text().lines().filter(|line| !line.trim().is_empty());
+    is_listed("plan.md tasks.md", &name) && lines.take(3).any(|line| line.starts_with("1."))
 }
 
 /// Designs lie in folders of plans too. They often end with a few lines on the phases in which they

@@ -8,7 +8,7 @@ use crate::source::rule::rule;
 use crate::source::text::{is_listed, nearest, quoted};
 use crate::source::{Finding, Rule, Span};
 use crate::toolchain::lookup::{Absent, FaultKind, LookupFault, TargetKind};
-use crate::toolchain::tree::{file_name, parent};
+use crate::toolchain::tree::{child, file_name, parent};
 use crate::toolchain::untracked;
 
 pub static RULE: Rule = rule!("acceptance-not-found", Warning, Never);
@@ -70,7 +70,18 @@ fn may_mean_another_package(view: &View, each: &Examined, absent: &Absent) -> bo
     each.demand == Demand::Quoted
         || !view.plan.notation.is_native
             && parent(&absent.place) == view.base
-            && (each.command.task.is_some_and(speaks_of_it) || is_the_subject(view, &folder))
+            && (each.command.task.is_some_and(speaks_of_it)
+                || is_the_subject(view, &folder)
+                || counts_paths_from(view, parent(manifest)))
+}
+
+/// Whether the plan writes `src/a.ts` where only that package has a `src`.
+fn counts_paths_from(view: &View, package: &str) -> bool {
+    const SAMPLE: usize = 20;
+    let claims = view.plan.tasks.iter().flat_map(|task| &task.claims).take(SAMPLE);
+    claims.filter_map(|claim| claim.path.as_str().split_once('/')).any(|(top, _)| {
+        view.tree.is_absent(&child(&view.base, top)) && view.tree.is_folder(&child(package, top))
+    })
 }
 
 /// Whether the plan names the folder again and again.
