@@ -48,7 +48,7 @@ fn outside(
     path.under(&subject.config.project.folder()).escapes().then(|| {
         let message = format!("task {} {verb} {}, which lies outside the repository", quoted(&task.id), quoted(&path.to_string()));
         let help = "write the path from the repository's root: a task works in a worktree of its own, and only that lands";
-        Finding::new(&RULE, span, message).id(&task.id).help(help).series("outside")
+        Finding::new(&RULE, span, message).id(&task.id).help(help).series("outside").only_for_runs(true)
     })
 }
 

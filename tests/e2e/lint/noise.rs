@@ -68,6 +68,7 @@ fn a_walk_leaves_out_what_would_mislead_only_a_run() {
         (GSD, verified_by("npm ls queue | head -3"), "acceptance-masked", false),
         (GSD, verified_by("make | head -3"), "acceptance-masked", true),
         ("plans/p.md", secrets.into(), "claim-forbidden", false),
+        ("plans/p.md", secrets.replace(".env", "../other/a.js"), "claim-forbidden", false),
         (".kiro/specs/a/tasks.md", waves.replace("NAME", "Checkpoint"), "wave-table", false),
         (".kiro/specs/a/tasks.md", waves.replace("NAME", "Peek"), "wave-table", true),
     ] {
@@ -117,6 +118,18 @@ fn a_search_may_accept_failure_only_in_a_red_step() {
     let steps = [step("Tests (RED)", 1), step("Push", 2), step("Pop", 3)];
     scratch.write(".planning/phases/01-a/01-01-PLAN.md", steps.concat());
     assert_eq!(super::column(&scratch.lint(&[]), "line"), serde_json::json!([7, 11]));
+}
+
+#[test]
+fn the_waves_of_two_phases_in_one_folder_count_apart_for_gsd() {
+    let plan = |front: &str| format!("---\n{front}\n---\n<task>\n<verify>make</verify>\n</task>\n");
+    for (later, expected) in [("03-01", &[][..]), ("02-02", &["wave-order"])] {
+        let scratch = Scratch::repo();
+        scratch.write(".planning/v2/02-01-PLAN.md", plan("wave: 2"));
+        scratch
+            .write(format!(".planning/v2/{later}-PLAN.md"), plan("wave: 1\ndepends_on: [02-01]"));
+        assert_eq!(scratch.rules(&[]), expected);
+    }
 }
 
 #[test]
