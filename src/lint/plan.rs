@@ -34,8 +34,10 @@ fn check_file(file: &Arc<SourceFile>, selection: Selection, context: Context) ->
     let is_forced = matches!(selection, Selection::Forced(_));
     let mut report = Report::default();
     let root = &context.config.project.root;
+    let may_be_passed_over =
+        || selection == Selection::Walked && !context.is_strict && secret::check(file).is_empty();
     match read::read_or_omit(file, is_forced, context.files, root) {
-        Ok(all) if selection == Selection::Walked && all.iter().all(Reading::is_not_understood) => {
+        Ok(all) if all.iter().all(Reading::is_not_understood) && may_be_passed_over() => {
             report.omitted.push((file.path().to_owned(), Omission::NOT_UNDERSTOOD))
         }
         Ok(readings) => readings.iter().for_each(|it| report.absorb(check(it, selection, context))),

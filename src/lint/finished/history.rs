@@ -42,20 +42,6 @@ impl History {
         self.committed.keys().any(|path| is_summary(path))
     }
 
-    /// Whether a commit of code is headed by this id, as GSD heads them: `feat(02-01)`, or
-    /// `fix(quick/k2x)` for `260131-k2x`. The plan itself may have been committed later.
-    pub fn has_work_on(&self, id: &str) -> bool {
-        let names_it = |scope: &str| {
-            let own = scope.trim_start_matches("quick").trim_start_matches(['/', '-']);
-            let is_quick = own.len() < scope.len() && own.len() > 2;
-            id.contains('-') && (own == id || is_quick && id.ends_with(own))
-        };
-        self.commits.iter().any(|commit| {
-            commit.scope.as_deref().is_some_and(names_it)
-                && commit.changed.keys().any(|path| is_source(path))
-        })
-    }
-
     /// `None` for a plan with changes that are not committed: someone is working on it now.
     pub fn since(&self, plan: &Plan, project: &Project) -> Option<Since<'_>> {
         let committed_path = |file: &Path| {
@@ -89,6 +75,20 @@ impl Since<'_> {
     pub fn last_summary(&self) -> Self {
         let ends_a_phase = |it: &Commit| it.changed.keys().any(|path| is_summary(path));
         Self(self.0.iter().position(ends_a_phase).map_or(self.0, |at| &self.0[..=at]))
+    }
+
+    /// Whether a commit of code is headed by this id, as GSD heads them: `feat(02-01)`, or
+    /// `fix(quick/k2x)` for `260131-k2x`.
+    pub fn has_work_on(&self, id: &str) -> bool {
+        let names_it = |scope: &str| {
+            let own = scope.trim_start_matches("quick").trim_start_matches(['/', '-']);
+            let is_quick = own.len() < scope.len() && own.len() > 2;
+            id.contains('-') && (own == id || is_quick && id.ends_with(own))
+        };
+        self.0.iter().any(|commit| {
+            commit.scope.as_deref().is_some_and(names_it)
+                && commit.changed.keys().any(|path| is_source(path))
+        })
     }
 
     /// In seconds.

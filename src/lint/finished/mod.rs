@@ -91,12 +91,11 @@ fn history(config: &Config, memo: &Memo) -> Option<Arc<History>> {
     Some(memo.histories.get(project.top.clone(), || History::of(&project.top)))
 }
 
-/// Ids such as `02-01` are used again in a new milestone, so a plan just written is not asked about.
 fn has_commits_of_its_own(plan: &Plan, config: &Config, memo: &Memo) -> bool {
     let mut open = plan.tasks.iter().filter(|task| task.is_open()).peekable();
     open.peek().is_some()
-        && with_history(plan, config, memo, |since| !since.is_only_planning()) == Some(true)
-        && history(config, memo).is_some_and(|it| open.all(|task| it.has_work_on(&task.id)))
+        && with_history(plan, config, memo, |since| open.all(|task| since.has_work_on(&task.id)))
+            == Some(true)
 }
 
 /// Phases may be planned out of their order, so the later ones say nothing of such a plan.

@@ -161,15 +161,7 @@ impl<'a> Label<'a> {
         // "Task A parser" and "Phase I think" hold words.
         let is_word =
             !id.contains(|c: char| c.is_ascii_digit()) && (!is_separated || after.starts_with('-'));
-        // In "7-step form" the number is a part of a word.
-        let is_joined = keyword.is_none()
-            && after.strip_prefix('-').is_some_and(|it| it.starts_with(char::is_lowercase));
-        (!is_word && !is_joined).then_some(Self {
-            keyword,
-            id,
-            is_separated,
-            rest: without_separators(rest),
-        })
+        (!is_word).then_some(Self { keyword, id, is_separated, rest: without_separators(rest) })
     }
 }
 
@@ -219,7 +211,6 @@ mod tests {
             ("Steps 1 and 2", None),
             ("Task A parser", None),
             ("3 reviewers agree", None),
-            ("7-step form", None),
             ("2026-01-31: notes", None),
         ];
         for (text, expected) in cases {

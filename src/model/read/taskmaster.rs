@@ -63,16 +63,17 @@ fn read(source: &Source) -> Vec<Reading> {
     };
     let is_tag =
         |node: &Node| node.get("tasks").is_some_and(|tasks| matches!(tasks.value, Value::List(_)));
+    let has_ids = |tag: &Node| tag.items_at("tasks").iter().any(|task| task.get("id").is_some());
     // Agents that write the file themselves may put the tags under a key of that name.
     let wrapped = top.get("tags").map(Node::entries).unwrap_or_default().iter();
-    let wrapped = wrapped.filter(|entry| !is_tag(&top) && top.get(&entry.key).is_none());
+    let wrapped = wrapped
+        .filter(|entry| has_ids(&entry.value) && !is_tag(&top) && top.get(&entry.key).is_none());
     let tagged = top.entries().iter().chain(wrapped).filter(|entry| is_tag(&entry.value));
     let mut tags: Vec<(&str, &Node)> =
         tagged.map(|entry| (entry.key.as_str(), &entry.value)).collect();
     if is_tag(&top) {
         tags.insert(0, (DEFAULT_TAG, &top));
     }
-    let has_ids = |tag: &Node| tag.items_at("tasks").iter().any(|task| task.get("id").is_some());
     if !is_placed && !tags.iter().any(|(_, tag)| has_ids(tag)) {
         return Vec::new();
     }

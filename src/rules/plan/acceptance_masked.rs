@@ -79,7 +79,9 @@ fn piped(each: &ParsedCommand, script: &Script) -> Option<Finding> {
 /// As in `make test | grep -E "PASS|FAIL"`, which succeeds whichever of the two is printed.
 fn searched_for_failure(each: &ParsedCommand, script: &Script) -> Option<Finding> {
     let text = &each.command.text;
-    if pipefail_start(script).is_some() || text.contains("PIPESTATUS") {
+    let all = script.lists.iter().flat_map(|list| &list.pipelines);
+    let is_also_run_bare = all.filter_map(|(_, it)| it.stages.last()?.call()).any(builds_or_tests);
+    if is_also_run_bare || pipefail_start(script).is_some() || text.contains("PIPESTATUS") {
         return None;
     }
     // With `||` or `exit`, the author acts on the search's status in some other way.
@@ -107,13 +109,19 @@ fn searched_for_failure(each: &ParsedCommand, script: &Script) -> Option<Finding
 
 fn is_in_a_red_step(task: &Task, command: &Span) -> bool {
     let step = Scope::of(task, command).span;
-    let says = |colour| step.text().split(|c: char| !c.is_alphanumeric()).any(|it| it == colour);
+    // A step says at its start what it is, and a bound keeps the time linear.
+    let start = &step.text()[..step.text().floor_char_boundary(4000)];
+    let says = |colour| start.split(|c: char| !c.is_alphanumeric()).any(|it| it == colour);
     task.red || says("RED") && !says("GREEN")
 }
 
 /// Another program may be run to see its own error message. Xcode's action follows its options.
 fn builds_or_tests(call: &Call) -> bool {
-    is_checker(call) || call.argv().first() == Some(&"xcodebuild")
+    match call.argv()[..] {
+        ["xcodebuild", ..] => true,
+        ["test", ..] => false,
+        _ => is_checker(call),
+    }
 }
 
 /// Such as `FAILED` or `error:`, and unlike `0 failed` or the name of a test.

@@ -16,12 +16,18 @@ const MOST_COMPARED: usize = 100;
 pub fn check(subject: &Subject) -> Vec<Finding> {
     let Plan { tasks, notation, .. } = subject.plan;
     let writers = writers_by_path(tasks);
+    let open = subject.tasks().filter(|(_, task)| task.is_open());
+    let claims = open.flat_map(|(index, task)| task.claims.iter().map(move |it| (index, &it.path)));
+    let patterns: Vec<_> =
+        claims.filter(|(_, path)| path.is_glob() || path.is_folder()).take(MOST_COMPARED).collect();
     let check = |(index, task): (usize, &Task)| {
         let missing = undeclared(task);
         // The plan's own tool needs the list only to keep apart the tasks that run together.
         let is_contested = |path: &&Spanned<PathPattern>| {
-            let mut others = writers.get(path.as_str()).into_iter().flatten().take(MOST_COMPARED);
-            others.any(|&other| other != index && subject.order.may_run_together(index, other))
+            let by_name = writers.get(path.as_str()).into_iter().flatten().copied();
+            let by_pattern = patterns.iter().filter(|(_, it)| it.overlaps(path)).map(|it| it.0);
+            let mut others = by_name.take(MOST_COMPARED).chain(by_pattern);
+            others.any(|other| other != index && subject.order.may_run_together(index, other))
         };
         let is_harmless = !missing.iter().any(is_contested);
         Some(report(task, &missing, notation.claims)?.only_for_runs(is_harmless))

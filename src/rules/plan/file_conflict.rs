@@ -41,10 +41,10 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
 
 /// An agent takes one task at a time, whatever their dependencies allow, unless it is told otherwise.
 fn speaks_of_parallel_work(Subject { plan, order, .. }: &Subject) -> bool {
-    let says_so = |text: &str| ["arallel", "oncurrent"].iter().any(|stem| holds(text, stem));
+    let says_so = |text: &str| ["parallel", "concurrent"].iter().any(|word| holds(text, word));
     order.has_barriers()
         || plan.tasks.iter().any(|task| task.parallel_mark.is_some() || task.wave.is_some())
-        || plan.files.iter().any(|file| says_so(file.text()))
+        || plan.files.iter().any(|file| says_so(&file.text().to_ascii_lowercase()))
 }
 
 /// A file may be contested in several runs of parallel tasks that have nothing to do with each other.

@@ -69,9 +69,11 @@ fn dependencies_are_resolved_in_every_spelling() {
     write(&scratch, "02-02", checked("wave: 3\ndepends_on:\n  - 2.1\n  - 02-01b-PLAN.md"));
     assert_eq!(scratch.rules(&[]), [""; 0]);
     assert_eq!(column(&scratch, PHASE, "deps"), json!([[], ["02-01"], ["02-01", "02-01b"]]));
-    write(&scratch, "02-02", checked("wave: 3\ndepends_on: [02-queue-01]"));
+    write(&scratch, "02-02", checked("wave: 3\ndepends_on: [02-api-01]"));
     assert_eq!(column(&scratch, PHASE, "deps"), json!([[], ["02-01"], ["02-01"]]));
-    for unknown in ["02-07", "07", "01-02", "09-01", "database"] {
+    write(&scratch, "02-02", checked("wave: 3\ndepends_on: [02-01-react-19-PLAN.md]"));
+    assert_eq!(column(&scratch, PHASE, "deps"), json!([[], ["02-01"], ["02-01"]]));
+    for unknown in ["02-07", "07", "01-02", "09-01", "database", "auth-01"] {
         write(&scratch, "02-03", checked(&format!("wave: 4\ndepends_on: [{unknown}]")));
         assert_eq!(scratch.rules(&[]), ["unknown-dependency"], "{unknown}");
     }

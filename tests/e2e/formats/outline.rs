@@ -52,6 +52,9 @@ fn each_way_of_listing_work_is_read() {
         "## Server\n\n### Task Group 1: Push\n\n## Testing\n\n### Task Group 2: Pop\n\n## Future\n\n### Task Group 3: Peek\n",
         "## Phase 1: Push\n\n## Phase 2: Pop\n\n## Acceptance\n\n- [ ] T1-T10 pass\n",
         "# Q\n\n1. Push\n1. Pop\n",
+        "# Q\n\n## 1. Push\n\n### 1.1 `a.rs`\n\n### 1.2 `b.rs`\n\n## 2. Pop\n",
+        "# Q\n\n## Tasks\n\n- Push\n- Pop\n\n## Current state\n\n### 1. `a.rs`\n\n### 2. `b.rs`\n",
+        "## Dependency upgrades\n\n**Step 1: Push**\n\n## Code\n\n**Step 2: Pop**\n",
         "# Q\n\n## Server\n\n1. Push\n\n## Web\n\n2. Pop\n",
         "## Steps\n\n1. Push\n2. Pop\n\n## Success Metrics\n\n### Milestones\n\n- [ ] Fast\n",
         "## Changes\n\n### 1. Push\n\n### 2. Pop\n\n### 3. Out of Scope\n",
@@ -66,6 +69,8 @@ fn each_way_of_listing_work_is_read() {
     let files =
         "# Q\n\n## Files to Create\n\n### 1. `a.rs`\n\n## Files to Modify\n\n### 2. `b.rs`\n";
     assert_eq!(tasks(files), ["1 `a.rs`", "2 `b.rs`"]);
+    let boxed = "## Steps\n\n### 1. Push\n\n- [x] a\n\n### 2. Open questions\n\n- [ ] b\n";
+    assert_eq!(tasks(boxed), ["!1 Push", "2 Open questions"]);
     assert_eq!(tasks("## Task A1: Push\n\n## Task 2: Pop\n"), ["A1 Push", "2 Pop"]);
     assert_eq!(tasks("###\u{a0}Task 1: Push\n\n### Task 2: Pop\n"), ["1 Push", "2 Pop"]);
     assert_eq!(tasks("# Push\n\n## Acceptance criteria\n\n- [ ] It pushes\n"), ["1 Push"]);

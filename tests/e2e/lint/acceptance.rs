@@ -51,6 +51,7 @@ fn sound_commands_are_left_alone() {
             "set -o pipefail; npm test | tail -5",
             "npm test | grep -E '0 failed|all passed'",
             "npm test | grep -E 'parses an error|pushes'",
+            "npm test && npm test | grep -E 'ok|FAILED'",
             "! npm test | grep -E 'FAIL|skipped'",
             "npm test | grep -E 'FAIL|skipped' && exit 1; test -f a",
             "./app --bad 2>&1 | grep -E 'usage|error'",

@@ -91,6 +91,9 @@ fn an_undeclared_file_matters_to_gsd_only_if_another_plan_of_the_wave_writes_it(
     scratch.write(".planning/phases/01-a/01-02-PLAN.md", plan("b.js"));
     assert_eq!(scratch.rules(&[]), [""; 0]);
     assert_eq!(scratch.rules(&[".planning/phases/01-a/01-02-PLAN.md"]), ["claim-undeclared"]);
+    scratch.write(".planning/phases/01-a/01-01-PLAN.md", plan("a.js").replace("a.js.map", "b.j*"));
+    assert_eq!(scratch.rules(&[]).iter().filter(|it| *it == "claim-undeclared").count(), 1);
+    scratch.write(".planning/phases/01-a/01-01-PLAN.md", plan("a.js"));
     scratch.write(".planning/phases/01-a/01-02-PLAN.md", plan("a.js"));
     assert!(scratch.rules(&[]).contains(&"claim-undeclared".into()));
 }
@@ -103,7 +106,7 @@ fn a_shared_file_matters_to_an_agent_only_if_the_plan_speaks_of_parallel_work() 
     scratch.write("plans/p.md", task(1) + &task(2));
     assert_eq!(scratch.rules(&[]), [""; 0]);
     assert!(scratch.rules(&["plans/p.md"]).contains(&"file-conflict".into()));
-    scratch.write("plans/p.md", format!("Work in parallel.\n\n{}{}", task(1), task(2)));
+    scratch.write("plans/p.md", format!("Work in PARALLEL.\n\n{}{}", task(1), task(2)));
     assert_eq!(scratch.rules(&[]), ["file-conflict"]);
 }
 

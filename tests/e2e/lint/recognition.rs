@@ -105,6 +105,9 @@ fn a_walk_does_not_call_a_page_of_prose_an_empty_plan() {
         "1 file where a plan was expected",
     );
     assert_eq!(scratch.rules(&[TASKS]), ["plan-empty"]);
+    assert!(scratch.rules(&["--strict"]).contains(&"plan-empty".into()));
+    scratch.write(TASKS, format!("# Q\n\nPush.\nPop.\nUse ghp_{}.\n", "a1B2c3".repeat(6)));
+    assert!(scratch.rules(&[]).contains(&"secret".into()));
     scratch.write(TASKS, "# Q\n");
     assert_eq!(scratch.rules(&[]), ["plan-empty"]);
 }

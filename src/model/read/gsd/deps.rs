@@ -14,18 +14,6 @@ fn numbers(name: &str) -> Vec<String> {
     numbers.map(|number| number.trim_start_matches('0').to_owned()).collect()
 }
 
-/// As [`numbers`], but `03-settings-01` is the first plan of the phase `03-settings`.
-fn numbers_of_reference(name: &str) -> Vec<String> {
-    let bare = name.trim_end_matches(".md").trim_end_matches("-plan");
-    let is_number = |plan: &str| plan.len() == 2 && plan.bytes().all(|it| it.is_ascii_digit());
-    match bare.rsplit_once('-') {
-        Some((phase, plan)) if is_number(plan) && phase.ends_with(char::is_alphabetic) => {
-            [numbers(phase), numbers(plan)].concat()
-        }
-        _ => numbers(name.strip_prefix('p').filter(|it| it.parse::<u32>().is_ok()).unwrap_or(name)),
-    }
-}
-
 struct Phase<'a> {
     folder: &'a Path,
     files: &'a Files,
@@ -65,13 +53,29 @@ impl Phase<'_> {
         !wanted.is_empty() && summaries.any(|name| numbers(&name).ends_with(wanted))
     }
 
+    /// As [`numbers`], but `03-settings-01` is the first plan of the phase `03-settings`.
+    fn numbers_in(&self, name: &str) -> Vec<String> {
+        let is_phase = |phase: &str| {
+            let all = self.files.entries(absolute(self.folder).parent().unwrap_or(self.folder));
+            all.iter().any(|other| name_of(other).eq_ignore_ascii_case(phase))
+        };
+        match name.trim_end_matches(".md").trim_end_matches("-plan").rsplit_once('-') {
+            Some((phase, plan)) if phase.contains(char::is_alphabetic) && is_phase(phase) => {
+                [numbers(phase), numbers(plan)].concat()
+            }
+            _ => numbers(
+                name.strip_prefix('p').filter(|it| it.parse::<u32>().is_ok()).unwrap_or(name),
+            ),
+        }
+    }
+
     /// What the plan `asker` means by `written`.
     fn named(&self, written: &str, asker: &str) -> DependencyTarget<'_> {
         let name = written.rsplit('/').next().unwrap_or(written).to_ascii_lowercase();
         if let Some((id, _)) = self.plans.iter().find(|(id, _)| id.eq_ignore_ascii_case(&name)) {
             return DependencyTarget::Plan(id);
         }
-        let wanted = numbers_of_reference(&name);
+        let wanted = self.numbers_in(&name);
         let is_bare = wanted.len() == 1;
         if is_bare && name.starts_with("phase") {
             return DependencyTarget::OtherPhase;

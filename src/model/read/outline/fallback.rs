@@ -23,6 +23,7 @@ pub fn list(tree: &Tree) -> Option<Series> {
     vague(counted_headings(tree))
         .or_else(|| vague(listed_work(tree, 4)))
         .or_else(|| vague(counted_items(tree)))
+        .or_else(|| vague(headed_files(tree)))
 }
 
 /// The bullets under a heading that is just "Tasks", and not "Related tasks" or the like.
@@ -85,7 +86,20 @@ fn counted_items(tree: &Tree) -> Vec<usize> {
     let nodes = || items.iter().map(|&index| &tree.nodes[index]);
     let counts_up = nodes().zip(1u32..).all(|(node, count)| node.id() == Some(&count.to_string()));
     let has_sections = nodes().zip(nodes().skip(1)).any(|(one, next)| one.parent != next.parent);
-    if counts_up && has_sections { items } else { Vec::new() }
+    let is_work = nodes().all(|node| node.topic != Topic::Aside);
+    if counts_up && has_sections && is_work { items } else { Vec::new() }
+}
+
+/// Numbered subsections, most of which name a file, as under "Files to Modify".
+fn headed_files(tree: &Tree) -> Vec<usize> {
+    let lists_files = |section: usize| tree.nodes[section].text.starts_with("Files to ");
+    let headings = tree.outermost(0..tree.nodes.len(), |_, node| {
+        let is_work = matches!(node.topic, Topic::Work | Topic::Unknown)
+            || node.parent.is_some_and(lists_files);
+        node.shape == Shape::Heading(3) && node.label.is_some() && is_work
+    });
+    let naming = headings.iter().filter(|&&index| tree.nodes[index].text.contains('`')).count();
+    if naming > 1 && naming * 3 > headings.len() * 2 { headings } else { Vec::new() }
 }
 
 fn counter(heading: &str) -> Option<(String, u32)> {

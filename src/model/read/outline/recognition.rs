@@ -35,7 +35,8 @@ impl<'a> Candidate<'a> {
             _ => last_resort(self.source, tree),
         };
         // An epic with no list of work only names its stories, which are the plans.
-        let is_an_epic = tree.nodes.first().is_some_and(|title| title.text.starts_with("Epic "));
+        let title = tree.nodes.first().and_then(|title| label::Label::at(title.text));
+        let is_an_epic = title.is_some_and(|label| label.keyword == Some("epic"));
         series.filter(|it| self.source.is_forced || !(is_an_epic && it.nodes == [0]))
     }
 }

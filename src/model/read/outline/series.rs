@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::tree::{Node, Shape, Tree};
 use crate::model::read::expectation::{has_any, words};
-use crate::model::read::label::{Label, split_state};
+use crate::model::read::label::split_state;
 use crate::model::read::topic::Topic;
 
 /// How clearly a series is a list of work. The less a document's place says, the more is needed.
@@ -26,7 +26,7 @@ pub struct Series {
 
 type SeriesFinder = fn(&Tree) -> Vec<usize>;
 
-const FINDERS: [(SeriesFinder, Confidence); 15] = [
+const FINDERS: [(SeriesFinder, Confidence); 14] = [
     (|tree| labelled_headings(tree, may_hold_work), Confidence::Plain),
     (|tree| labelled(tree, |node| node.shape == Shape::Paragraph), Confidence::Plain),
     (labelled_boxes, Confidence::Plain),
@@ -42,7 +42,6 @@ const FINDERS: [(SeriesFinder, Confidence); 15] = [
     (|tree| labelled(tree, |node| matches!(node.shape, Shape::Item(_))), Confidence::Plain),
     (numbered_items, Confidence::Plain),
     (|tree| labelled_headings(tree, |topic| topic != Topic::Aside), Confidence::Plain),
-    (headed_files, Confidence::Plain),
     (subsections_of_work, Confidence::Vague),
     (numbered_anywhere, Confidence::Vague),
 ];
@@ -193,7 +192,7 @@ fn with_siblings(tree: &Tree, series: Vec<usize>) -> Vec<usize> {
 fn labelled(tree: &Tree, has_shape: fn(&Node) -> bool) -> Vec<usize> {
     // Under "Dependencies", such lines name the work of other plans.
     let is_a_reference =
-        |node: &Node| node.parent.is_some_and(|it| tree.nodes[it].text.starts_with("Dependenc"));
+        |node: &Node| node.parent.is_some_and(|it| tree.nodes[it].text == "Dependencies");
     let is_labelled = |node: &Node| {
         has_shape(node)
             && may_hold_work(node.topic)
@@ -255,13 +254,19 @@ fn in_checklists_of_work(tree: &Tree) -> HashSet<usize> {
 }
 
 fn numbered_headings(tree: &Tree, topic: Topic) -> Vec<usize> {
-    // Only a whole title tells, since "Notes API" is work.
-    const NO_WORK: [&str; 6] =
-        ["out of scope", "non-goals", "estimation", "risks", "open questions", "future work"];
-    let is_work = |label: Label| !NO_WORK.iter().any(|it| label.rest.eq_ignore_ascii_case(it));
-    several(all(tree, |_, node| {
-        node.is_heading() && node.label.is_some_and(is_work) && node.topic == topic
-    }))
+    let mut series =
+        all(tree, |_, node| node.is_heading() && node.label.is_some() && node.topic == topic);
+    while series.last().is_some_and(|&index| is_an_afterword(tree, index)) {
+        series.pop();
+    }
+    several(series)
+}
+
+/// Only a whole title tells, since "Notes API" is work.
+fn is_an_afterword(tree: &Tree, index: usize) -> bool {
+    const TITLES: [&str; 4] = ["out of scope", "non-goals", "open questions", "future work"];
+    let title = tree.nodes[index].label.map_or("", |label| label.rest);
+    TITLES.iter().any(|it| title.eq_ignore_ascii_case(it)) && !tree.has_boxes(index)
 }
 
 /// Numbered headings, if most hold boxes or one has its own. Otherwise the numbers count a
@@ -289,15 +294,6 @@ fn numbered_items(tree: &Tree) -> Vec<usize> {
         }))
     };
     sections.map(items).find(|items| !items.is_empty()).unwrap_or_default()
-}
-
-/// Numbered headings of the third level, most of which name a file, as under "Files to Modify".
-fn headed_files(tree: &Tree) -> Vec<usize> {
-    let headings = all(tree, |_, node| {
-        node.shape == Shape::Heading(3) && node.label.is_some() && may_hold_work(node.topic)
-    });
-    let naming = headings.iter().filter(|&&index| tree.nodes[index].text.contains('`')).count();
-    if naming * 3 > headings.len() * 2 { several(headings) } else { Vec::new() }
 }
 
 fn subsections_of_work(tree: &Tree) -> Vec<usize> {
