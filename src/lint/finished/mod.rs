@@ -197,7 +197,15 @@ fn has_summary(path: &Path) -> bool {
 fn has_its_files(plan: &Plan, config: &Config) -> bool {
     let (present, missing) = created_files(plan, config);
     // Files are renamed and deleted later on. Where nobody ticks the boxes, half of them must do.
-    present > 1 && missing * 4 <= present || is_untracked(plan) && present > 2 && present >= missing
+    let has_most = present > 1 && missing * 4 <= present
+        || is_untracked(plan) && present > 2 && present >= missing;
+    // A long plan may say "Create" of only a few of its files.
+    let lacks_the_rest = || {
+        let claims = plan.tasks.iter().flat_map(|task| &task.claims).map(|it| &it.path.value);
+        let (present, missing) = count_present(claims, plan, config);
+        missing > 3 * present
+    };
+    has_most && !lacks_the_rest()
 }
 
 fn creations(plan: &Plan) -> impl Iterator<Item = &PathPattern> {

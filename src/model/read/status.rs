@@ -1,7 +1,7 @@
 //! The words and lines by which people say how far a piece of work is.
 
 use super::expectation::{has_any, words};
-use super::label::Label;
+use super::label::{Label, split_state};
 use super::list::list_item;
 use crate::model::Progress;
 use crate::source::text::{is_listed, strip_prefix_ignoring_case};
@@ -79,6 +79,7 @@ pub fn of_document(first_task: &Span) -> Option<Progress> {
         .map(progress)
         .filter(|it| it.is_closed())
         .or_else(by_banner)
+        .or_else(|| split_state(top.first()?.strip_prefix("# ")?).1)
 }
 
 /// A remark such as "> Superseded by plan 7" or "> Historical note: …".

@@ -2,6 +2,7 @@
 
 use super::Subject;
 use super::repository::scope::Scope;
+use super::repository::wording::{has_word, result_after};
 use super::subject::ParsedCommand;
 use crate::model::Task;
 use crate::model::read::is_checker;
@@ -20,12 +21,28 @@ pub fn check(subject: &Subject) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (each, script) in subject.scripts().filter(|(_, script)| script.can_fail()) {
         let piped = piped(each, script).or_else(|| searched_for_failure(each, script));
+        let piped =
+            piped.map(|it| if subject.plan.notation.is_native { it } else { in_context(it, each) });
         findings.extend(piped.filter(|_| !has_pipefail));
         let discarded = (0..script.lists.len())
             .filter_map(|index| discarded(each, &script.lists[index], &script.lists[index + 1..]));
         findings.extend(discarded.reduce(join));
     }
     subject.as_habit(findings)
+}
+
+/// The words around a pipe may show that its author does not rely on the status.
+fn in_context(finding: Finding, each: &ParsedCommand) -> Finding {
+    let command = &each.command.text.span;
+    if each.task.is_some_and(|task| is_in_a_red_step(task, command)) {
+        // With its status restored, a step that is meant to fail could never pass.
+        return Finding { fix: None, ..finding.only_for_runs(true) };
+    }
+    // An agent compares the output with what is expected.
+    match result_after(command).is_some_and(|result| result.contains("Expected")) {
+        true => finding.only_for_runs(true),
+        false => finding,
+    }
 }
 
 /// One finding for a command, with one fix for all of its places.
@@ -81,7 +98,8 @@ fn searched_for_failure(each: &ParsedCommand, script: &Script) -> Option<Finding
     let text = &each.command.text;
     let all = script.lists.iter().flat_map(|list| &list.pipelines);
     let is_also_run_bare = all.filter_map(|(_, it)| it.stages.last()?.call()).any(builds_or_tests);
-    if is_also_run_bare || pipefail_start(script).is_some() || text.contains("PIPESTATUS") {
+    let keeps_status = pipefail_start(script).is_some() || text.contains("PIPESTATUS");
+    if is_also_run_bare || keeps_status || each.task.is_some_and(|task| task.red) {
         return None;
     }
     // With `||` or `exit`, the author acts on the search's status in some other way.
@@ -90,7 +108,7 @@ fn searched_for_failure(each: &ParsedCommand, script: &Script) -> Option<Finding
             && !list.stages().any(Stage::can_leave)
     };
     let mut pipelines = script.lists.iter().filter(is_plain).flat_map(|list| &list.pipelines);
-    let finding = pipelines.find_map(|(_, pipeline)| {
+    pipelines.find_map(|(_, pipeline)| {
         let [first, .., last] = &pipeline.stages[..] else { return None };
         let (check, call) = (first.call().filter(|call| builds_or_tests(call))?, last.call()?);
         let search = Search::of(call, text).filter(|search| search.files.is_empty())?;
@@ -103,16 +121,16 @@ fn searched_for_failure(each: &ParsedCommand, script: &Script) -> Option<Finding
         );
         let finding = each.finding(&RULE, call.range(), message).label("only this status counts");
         Some(finding.help("remove the pipe, so that the command's own exit status decides"))
-    });
-    finding.filter(|_| !each.task.is_some_and(|task| is_in_a_red_step(task, &text.span)))
+    })
 }
 
 fn is_in_a_red_step(task: &Task, command: &Span) -> bool {
-    let step = Scope::of(task, command).span;
+    let Scope { span: step, title, .. } = Scope::of(task, command);
     // A step says at its start what it is, and a bound keeps the time linear.
     let start = &step.text()[..step.text().floor_char_boundary(4000)];
     let says = |colour| start.split(|c: char| !c.is_alphanumeric()).any(|it| it == colour);
-    task.red || says("RED") && !says("GREEN")
+    let writes_failing_tests = title.contains("failing test") && !has_word(title, "fix implement");
+    task.red || (writes_failing_tests || says("RED")) && !says("GREEN")
 }
 
 /// Another program may be run to see its own error message. Xcode's action follows its options.

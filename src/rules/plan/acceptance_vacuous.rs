@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Subject;
 use super::repository::wording::has_word;
 use super::subject::ParsedCommand;
-use crate::model::shell::{Call, ListOperator, Script};
+use crate::model::shell::{Call, ListOperator, Pipeline, Role, Script, Stage};
 use crate::source::rule::rule;
 use crate::source::text::quoted;
 use crate::source::{Finding, Rule};
@@ -36,7 +36,8 @@ fn report(each: &ParsedCommand, script: &Script) -> Finding {
         // As in `test -f a && echo yes || echo no`, which an agent judges by what it prints.
         let only_looks =
             |call: &Call| call.only_looks() || matches!(call.argv()[..], ["test" | "[" | "cd", ..]);
-        let prints_a_verdict = program.text == "echo" && script.calls().all(only_looks);
+        let prints_a_verdict =
+            program.text == "echo" && (searches_output(script) || script.calls().all(only_looks));
         return each
             .finding(&RULE, call.range(), message)
             .help(help)
@@ -63,6 +64,17 @@ fn report(each: &ParsedCommand, script: &Script) -> Finding {
     )
     .help(help)
     .only_for_runs(is_a_remark || shows_work && script.calls().all(Call::only_looks))
+}
+
+/// As in `tsc | grep a.ts || echo clean`, where the fallback stands for the search alone.
+fn searches_output(script: &Script) -> bool {
+    let searches = |it: &Pipeline| {
+        it.stages.last().and_then(Stage::call).map(Call::role) == Some(Role::Search)
+    };
+    script
+        .lists
+        .iter()
+        .all(|list| matches!(&list.pipelines[..], [(_, first), _] if searches(first)))
 }
 
 /// `git diff --check` is fine beside a real check of the same unit.

@@ -16,6 +16,7 @@ fn each_sign_of_a_finished_plan_quiets_it_until_it_is_asked_for() {
     let signs = [
         ("plans/p.md", MASKED.replace("[ ]", "[x]"), "tasks are done", &[][..]),
         ("plans/p.md", format!("# Q\n\n**Status:** ✅ Complete\n\n{MASKED}"), "status", &[]),
+        ("plans/p.md", format!("# Plan: Q (COMPLETED)\n\n{MASKED}"), "status", &[]),
         ("plans/p.md", format!("---\nstatus: superseded\n---\n{MASKED}"), "status", &[]),
         ("plans/p.md", format!("> Historical note: see the README.\n\n{MASKED}"), "status", &[]),
         (
@@ -139,6 +140,17 @@ fn the_status_of_a_part_or_the_boxes_beside_a_table_do_not_finish_a_plan() {
         scratch.write(path, text);
         assert_contains(&scratch.harness(&["lint", "--verbose"]).stderr, &format!("read: {path}"));
     }
+}
+
+#[test]
+fn a_few_created_files_do_not_finish_a_plan_that_lacks_most_of_its_others() {
+    let others: String =
+        (3..10).map(|id| format!("- [ ] T00{id} Put it in src/{id}.js\n")).collect();
+    let scratch = Scratch::repo();
+    let created = "- [ ] T001 Create src/a.js\n- [ ] T002 Create src/b.js\n";
+    scratch.write("specs/001-q/tasks.md", format!("{created}{others}"));
+    ["src/a.js", "src/b.js"].iter().for_each(|path| _ = scratch.write(path, ""));
+    assert_contains(&scratch.harness(&["lint", "--verbose"]).stderr, "read: specs/001-q");
 }
 
 #[test]

@@ -39,7 +39,8 @@ fn a_walk_leaves_out_what_would_mislead_only_a_run() {
     for (path, text, rule, misleads_an_agent) in [
         ("plans/p.md", checked_by("test -f a.js || echo missing"), "acceptance-vacuous", false),
         (GSD, verified_by("echo 'checked by hand'"), "acceptance-vacuous", false),
-        (GSD, verified_by("echo ok"), "acceptance-vacuous", true),
+        (GSD, verified_by("tsc | grep a.ts || echo clean"), "acceptance-vacuous", false),
+        ("plans/p.md", checked_by("npm test | tail -5"), "acceptance-masked", false),
         ("plans/p.md", checked_by("make || echo failed"), "acceptance-vacuous", true),
         ("plans/p.md", checked_by("npm test || echo failed"), "acceptance-vacuous", true),
         (
@@ -133,6 +134,18 @@ fn the_waves_of_two_phases_in_one_folder_count_apart_for_gsd() {
             .write(format!(".planning/v2/{later}-PLAN.md"), plan("wave: 1\ndepends_on: [02-01]"));
         assert_eq!(scratch.rules(&[]), expected);
     }
+}
+
+#[test]
+fn no_fix_restores_the_status_of_a_step_that_writes_failing_tests() {
+    const PLAN: &str = ".planning/phases/01-a/01-01-PLAN.md";
+    let text = "<task>\n<name>Task 1: Create failing tests</name>\n<files>a.test.js</files>\n\
+        <verify>node --test a.test.js | tail</verify>\n</task>\n";
+    let scratch = Scratch::repo();
+    scratch.write(PLAN, text);
+    assert_eq!(scratch.rules(&[]), [""; 0]);
+    scratch.harness(&["lint", "--fix", "--unsafe-fixes", PLAN]);
+    assert_eq!(scratch.read(PLAN), text);
 }
 
 #[test]

@@ -108,6 +108,7 @@ impl DocumentKind {
             }
             _ if is_listed("decisions rationale", last) && !is_plan_name(&name) => Self::Companion,
             Self::AmongPlans if *last == "roadmap" => Self::Announced,
+            Self::AmongTasks if *first == "spec" && !is_spec && !is_announced => folder,
             _ if (is_listed(COMPANIONS, last) || is_listed("prd roadmap", first) || is_spec)
                 && !is_announced =>
             {

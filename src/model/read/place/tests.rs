@@ -156,6 +156,7 @@ fn a_document_is_told_by_its_place_its_name_and_its_title() {
         (".planning/notes/plan-3-deferrals.md", "", None),
         ("docs/q-progress.md", "# Queue Progress\n### Task 1: Push", None),
         ("docs/q-progress.md", "# Queue Progress\n- [ ] Push", Some(DocumentKind::Companion)),
+        ("stories/spec-show-progress.md", "## Tasks", Some(DocumentKind::AmongTasks)),
         ("debug-plan.md", &"## Test 1: Click\n".repeat(5), None),
         (".claude/commands/plan.md", "", None),
         ("templates/plans/a.md", "", None),
