@@ -110,13 +110,15 @@ impl<'a> Source<'a> {
         place::is_among_plans(&self.relative_path)
     }
 
-    /// A `plan.md` beside a `tasks.md` is the design from which the tasks were made, as in spec-kit.
+    /// A `plan.md` beside a `tasks.md` is the design from which the tasks were made, as in spec-kit,
+    /// and so is a `spec.md` beside a `plan.md`.
     /// In a change of OpenSpec's, so is any page that is not named as a plan.
     pub fn is_design_beside_tasks(&self) -> bool {
         let name = name_of(self.path()).to_lowercase();
         let has_tasks = || self.files.exists(&self.path().with_file_name("tasks.md"));
         match name.as_str() {
             "plan.md" => has_tasks() || self.file.text().contains("# Constitution Check"),
+            "spec.md" if self.files.exists(&self.path().with_file_name("plan.md")) => true,
             _ => {
                 !["tasks", "plan"].iter().any(|it| name.contains(it))
                     && self.relative_path.starts_with("openspec/changes")

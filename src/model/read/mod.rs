@@ -166,7 +166,9 @@ fn omission(source: &Source) -> Omission {
             ("it has none of the keys of a known format", source.is_expected())
         }
         DocumentKind::NoPlan(reason) => (reason, false),
-        _ if source.is_design_beside_tasks() => ("it is the design for a `tasks.md`", false),
+        _ if source.is_design_beside_tasks() => {
+            ("it is the design from which tasks are made", false)
+        }
         DocumentKind::Companion => (
             "its name, title or folder is that of a design, a note or an example",
             has_boxes && source.is_among_plans(),

@@ -89,6 +89,9 @@ fn a_plan_may_only_list_changes_or_criteria_or_be_ignored_in_ralphs_folder() {
     scratch.write("docs/task.md", "# Q\n\n- [ ] Push\n- [ ] Pop\n- [ ] Peek\n");
     scratch.write("openspec/changes/q/tasks.md", "# Implementation Tasks\n\n1. Push\n2. Pop\n");
     scratch.write("docs/stories/epic-1-q.md", "# Epic 1: Q\n\n## Goal\n\n## Acceptance Criteria\n");
+    scratch.write("tracks/q/plan.md", "");
+    scratch
+        .write("tracks/q/spec.md", "# Q\n## Proposed Changes\n1. a\n2. b\n## Verification Plan\n");
     let chapters = "# Tasks: Q\n\nNotes.\n\nMore.\n\n## 1. Push\n\n## 2. Pop\n";
     scratch.write("openspec/changes/r/tasks.md", chapters);
     assert_contains(&scratch.harness(&["lint"]).exits(0).stderr, "Checked 7 plans;");

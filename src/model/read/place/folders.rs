@@ -17,7 +17,7 @@ const TOOL_FOLDERS: &str = "templates template _templates .templates skills node
     bmad-core bmad-agent get-shit-done issue_template pull_request_template .superpowers/sdd .taskmaster/tasks";
 /// These hold instructions and records, but may have a folder of plans inside.
 const OTHER_FOLDERS: &str = "commands command agents prompts workflows rules steering chatmodes instructions \
-    tutorial tutorials guides ai_docs references reviews retrospectives reports summaries handoffs protocols verification \
+    tutorial tutorials guides ai_docs references reviews retrospectives learnings reports summaries handoffs protocols verification \
     dev-skills agent-skills agent-responses";
 const COMPANION_FOLDERS: &str =
     "examples example samples fixtures testdata research brainstorms drafts";

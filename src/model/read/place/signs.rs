@@ -43,10 +43,7 @@ pub fn is_plan_name(name: &[&str]) -> bool {
 pub fn is_a_to_do_list(name: &[&str], text: &str) -> bool {
     const INSTRUCTIONS: &str = "generate create execute process manage readme";
     let is_named_so = match name.strip_suffix(&["v"]).unwrap_or(name) {
-        ["task"]
-        | [.., "todo" | "todos" | "sprint"]
-        | [.., "todo", "list"]
-        | [.., "next", "steps"] => true,
+        ["task"] | [.., "todo" | "todos"] | [.., "todo", "list"] | [.., "next", "steps"] => true,
         [first, .., "tasks"] => !is_listed(INSTRUCTIONS, first),
         ["tasks", subject] => !is_listed(INSTRUCTIONS, subject),
         _ => false,

@@ -144,7 +144,7 @@ fn a_document_is_told_by_its_place_its_name_and_its_title() {
         ("docs/tasks_ru.md", "- [ ] a\n- [ ] b\n- [ ] c", Some(DocumentKind::Announced)),
         ("docs/a.md", "# Task 4: Queue\n## Implementation Plan", Some(DocumentKind::Announced)),
         ("docs/a.md", "# Task 4: Queue\n## What was done", Some(DocumentKind::Elsewhere)),
-        ("AI-SPRINT.md", "- [ ] a\n- [ ] b\n- [ ] c", Some(DocumentKind::Announced)),
+        (".claude/learnings/queue.md", "## Task 1: Push", None),
         (
             "todo/29-view-history.md",
             "# Story 29: View History\n## Acceptance Criteria",
