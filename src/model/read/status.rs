@@ -75,6 +75,8 @@ pub fn of_document(first_task: &Span) -> Option<Progress> {
     let mut lines = keys.filter(|line| !line.starts_with(' ')).chain(fields);
     lines
         .find_map(|line| in_line(line.trim_start_matches('|')))
+        // A legend lists every status.
+        .filter(|value| !(value.contains(" | ") && value.contains("In Progress")))
         .or_else(under_heading)
         .map(progress)
         .filter(|it| it.is_closed())

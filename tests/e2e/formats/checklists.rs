@@ -56,6 +56,20 @@ fn files_of_one_name_conflict_only_in_one_folder() {
 }
 
 #[test]
+fn a_closing_check_may_open_with_the_id_of_its_task() {
+    for (section, expected) in [("Compliance", &[][..]), ("Phase 2: Compliance", &["duplicate-id"])]
+    {
+        let scratch = Scratch::new();
+        let tasks = "## Phase 1: Setup\n\n- [ ] T001 Push\n- [ ] T002 Pop\n";
+        scratch.write(
+            SPECKIT,
+            format!("{tasks}\n## {section}\n\n### Speed\n\n- [ ] T001: It is fast\n"),
+        );
+        assert_eq!(scratch.rules(&[]), expected);
+    }
+}
+
+#[test]
 fn sixty_items_cost_a_few_calls() {
     let project = Project::new();
     let item = |n: usize| {

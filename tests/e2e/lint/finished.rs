@@ -135,7 +135,9 @@ fn a_task_may_be_done_before_the_manual_checks_of_the_one_that_it_needs() {
 fn the_status_of_a_part_or_the_boxes_beside_a_table_do_not_finish_a_plan() {
     let part = "# Q\n\n## Phase 1: Push\n\nStatus: done\n\n- [x] 1. Push\n\n## Phase 2: Pop\n\n- [ ] 2. Pop\n";
     let table = "# Q\n\n## Phase 1: Push\n\n## Phase 2: Pop\n\n| Pop | Not Started |\n\n## Principles\n\n- [x] Small\n";
-    for (path, text) in [(".kiro/specs/q/tasks.md", part), ("plans/p.md", table)] {
+    let legend = "# Q\n\nStatus: Done | In Progress | Planned\n\n- [ ] Push\n";
+    let kiro = ".kiro/specs/q/tasks.md";
+    for (path, text) in [(kiro, part), ("plans/p.md", table), ("plans/p.md", legend)] {
         let scratch = Scratch::repo();
         scratch.write(path, text);
         assert_contains(&scratch.harness(&["lint", "--verbose"]).stderr, &format!("read: {path}"));

@@ -131,7 +131,17 @@ impl<'a> Outline<'a> {
             self.items.last().is_some_and(|it| (it.id, it.heading) == (item.id, item.heading));
         !item.id.is_empty()
             && (item.text.starts_with([',', '–', '~', '〜', '/'])
+                || !follows_itself && self.is_in_closing_checks()
                 || !follows_itself && REVIEWS.iter().any(|word| heading.contains(word)))
+    }
+
+    /// Whether the current heading lies outside every phase, in a section on how the work is judged.
+    fn is_in_closing_checks(&self) -> bool {
+        const WORDS: [&str; 4] = ["checklist", "compliance", "criteria", "definition of done"];
+        let path = self.path(self.headings.len().checked_sub(1)).map(|it| &self.headings[it]);
+        let titles: Vec<&str> = path.filter(|it| it.level > 1).map(|it| it.text).collect();
+        let says_so = |title: &&str| WORDS.iter().any(|word| title.to_lowercase().contains(word));
+        titles.iter().all(|title| phase_number(title).is_none()) && titles.iter().any(says_so)
     }
 
     fn extend_item(&mut self, line: &Line<'a>) {
