@@ -37,7 +37,7 @@ fn check_file(file: &Arc<SourceFile>, selection: Selection, context: Context) ->
     let may_be_passed_over =
         || selection == Selection::Walked && !context.is_strict && secret::check(file).is_empty();
     match read::read_or_omit(file, is_forced, context.files, root) {
-        Ok(all) if all.iter().all(Reading::is_not_understood) && may_be_passed_over() => {
+        Ok(all) if all.iter().all(read::is_not_understood) && may_be_passed_over() => {
             report.omitted.push((file.path().to_owned(), Omission::NOT_UNDERSTOOD))
         }
         Ok(readings) => readings.iter().for_each(|it| report.absorb(check(it, selection, context))),

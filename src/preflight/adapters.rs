@@ -52,7 +52,9 @@ pub fn preset(
 
 /// For someone who has chosen no preset, and so may not know why its agent is asked for.
 fn alternatives(config: &Config) -> Option<String> {
-    config.written("/preset").is_none().then_some(())?;
+    if config.written("/preset").is_some() {
+        return None;
+    }
     let mut usable = lint::preset::usable(&config.project, is_installed);
     usable.retain(|name| *name != config.preset);
     let choices = list(usable.iter().map(|name| quoted(name)), "or");

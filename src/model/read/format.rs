@@ -110,9 +110,9 @@ impl<'a> Source<'a> {
         place::is_among_plans(&self.relative_path)
     }
 
-    /// A `plan.md` beside a `tasks.md` is the design from which the tasks were made, as in spec-kit,
-    /// and so is a `spec.md` beside a `plan.md`.
-    /// In a change of OpenSpec's, so is any page that is not named as a plan.
+    /// A `plan.md` beside a `tasks.md` is the design from which the tasks were made, as in spec-kit.
+    /// So is a `spec.md` beside a `plan.md`, and in a change of OpenSpec's, any page that is not
+    /// named as a plan.
     pub fn is_design_beside_tasks(&self) -> bool {
         let name = name_of(self.path()).to_lowercase();
         let has_tasks = || self.files.exists(&self.path().with_file_name("tasks.md"));

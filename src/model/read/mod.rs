@@ -150,6 +150,16 @@ impl Omission {
         Self { reason: NO_LIST, is_surprising: true, is_notable: true };
 }
 
+/// Whether it is a page with a good deal of text, which may hold tasks in a form that is not read.
+pub fn is_not_understood(reading: &Reading) -> bool {
+    let file = reading.plan.head.file();
+    let mut prose = file.text().lines().filter(|it| !it.trim().is_empty() && !it.starts_with('#'));
+    reading.is_empty()
+        && reading.findings.is_empty()
+        && Syntax::of(file.path()) == Some(Syntax::Markdown)
+        && prose.nth(2).is_some()
+}
+
 /// Whether it is a page whose folder rules a plan out, so that a walk need not open it.
 pub fn is_ruled_out_by_folder(path: &Path, files: &Files, root: &Path) -> bool {
     place::is_ruled_out_by_folder(&place::relative_to(root, path))

@@ -1,6 +1,5 @@
 //! What a reader gives back.
 
-use super::format::Syntax;
 use crate::model::Plan;
 use crate::source::{Finding, SourceFile, rule};
 
@@ -21,17 +20,6 @@ impl Reading {
     /// Nothing in the file was a task, not even a faulty one.
     pub(super) fn is_empty(&self) -> bool {
         self.plan.tasks.is_empty() && self.plan.unread.is_empty()
-    }
-
-    /// It is a page with a good deal of text, which may hold tasks in a form that is not read.
-    pub fn is_not_understood(&self) -> bool {
-        let file = self.plan.head.file();
-        let mut prose =
-            file.text().lines().filter(|it| !it.trim().is_empty() && !it.starts_with('#'));
-        self.is_empty()
-            && self.findings.is_empty()
-            && Syntax::of(file.path()) == Some(Syntax::Markdown)
-            && prose.nth(2).is_some()
     }
 
     /// A binary file is refused; a few bytes in another encoding are one more finding.

@@ -129,10 +129,11 @@ impl<'a> Outline<'a> {
         // A phase may be about progress too, and then holds the task itself.
         let follows_itself =
             self.items.last().is_some_and(|it| (it.id, it.heading) == (item.id, item.heading));
+        let is_in_a_review =
+            || REVIEWS.iter().any(|word| heading.contains(word)) || self.is_in_closing_checks();
         !item.id.is_empty()
             && (item.text.starts_with([',', '–', '~', '〜', '/'])
-                || !follows_itself && self.is_in_closing_checks()
-                || !follows_itself && REVIEWS.iter().any(|word| heading.contains(word)))
+                || !follows_itself && is_in_a_review())
     }
 
     /// Whether the current heading lies outside every phase, in a section on how the work is judged.

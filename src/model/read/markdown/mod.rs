@@ -7,6 +7,7 @@ mod label;
 mod outline;
 mod parts;
 mod plan_checks;
+mod top_status;
 mod waves;
 
 use std::sync::Arc;
@@ -168,7 +169,7 @@ pub fn stated_as_finished(plan: &Plan) -> Option<Finished> {
     // A plan that is one task has its status inside that task.
     let is_whole = plan.tasks.len() == 1 && first.span.contains(&plan.head);
     let top = if is_whole { first.span.after() } else { first.span.clone() };
-    status::of_document(&top).map(|_| Finished::Status)
+    top_status::of_document(&top).map(|_| Finished::Status)
 }
 
 /// Some plans keep all their boxes in a list of criteria, outside the tasks.
